@@ -1,0 +1,1 @@
+"""Plain PyTorch networks that know nothing of spaCy."""
