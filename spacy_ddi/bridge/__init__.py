@@ -1,0 +1,1 @@
+"""Docs to tensors, Thinc wrappers and the registered architectures."""
