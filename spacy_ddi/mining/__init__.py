@@ -1,0 +1,1 @@
+"""Readers, writers, runners and reports for mining the literature."""
