@@ -1,0 +1,1 @@
+"""Corpus conversion, scoring, distillation and figures."""
