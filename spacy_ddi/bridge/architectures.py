@@ -48,6 +48,8 @@ class ReadOnceDDINN(Architecture):
     pair_depth: int
     dropout: float = field(compare=False)
 
+    nodes_per_batch = 500  # a larger batch leaves the processor's cache
+
     def create(self, description: Description) -> nn.Module:
         shape = description["shape"]
         encoder = TransformerEncoder(shape, pair_depth=self.pair_depth, dropout=self.dropout)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IS_SPACE, ORTH, SENT_START, SPACY
 from spacy.lang.lex_attrs import word_shape
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 
 from spacy_ddi.bridge.words import clean, vector_key
@@ -52,7 +52,7 @@ def read_tokens(docs: list[Doc]) -> Tokens:
 
 
 def word_key(word: str) -> int:
-    return hash_string(vector_key(word)) >> 1  # type: ignore[no-any-return]
+    return hash_string(vector_key(word)) >> 1
 
 
 @lru_cache(maxsize=100_000)

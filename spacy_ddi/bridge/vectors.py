@@ -21,7 +21,7 @@ def static_vector(vocab: Vocab, word: str) -> NDArray[np.float32]:
     key = vector_key(word)
     for spelling in (key, word):
         if vocab.has_vector(spelling):
-            return to_numpy(vocab.get_vector(spelling))  # type: ignore[no-any-return]
+            return to_numpy(vocab.get_vector(spelling))
     generator = np.random.default_rng(zlib.crc32(key.encode()))
     return generator.uniform(-0.5, 0.5, vocab.vectors_length).astype(np.float32)
 

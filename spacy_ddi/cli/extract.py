@@ -33,7 +33,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--id-column")
     parser.add_argument("--vocabulary", help="a CSV of drug ids and names, such as DrugBank's")
     add_model_options(parser)
-    parser.add_argument("--workers", type=positive, default=1, help="processes on this machine")
+    parser.add_argument("--workers", type=positive, help="processes (default: 1, or all of Ray's)")
     parser.add_argument("--ray", metavar="ADDRESS", help="run on a Ray cluster, such as 'auto'")
 
 
@@ -108,12 +108,12 @@ def extract(options: Namespace) -> int:
     )
     keep_docs = (options.output or "").lower().endswith(".spacy")
     settings = Settings(model, options.threshold, vocabulary, options.gpu_id, keep_docs)
-    runner: Runner = local_runner(options.workers)
+    runner: Runner = local_runner(options.workers or 1)
     if options.ray:
         from spacy_ddi.mining import cluster
 
-        cores = cluster.connect(options.ray)
-        runner = partial(cluster.run_on_ray, cores, options.gpu_id >= 0)
+        workers = cluster.start_workers(options.ray, options.workers, gpu=options.gpu_id >= 0)
+        runner = partial(cluster.run_on, workers)
     tally = Tally()
     total = sum(file.size for file in files) or None
     try:
@@ -129,7 +129,7 @@ def extract(options: Namespace) -> int:
 
                 job = Job(files, _anywhere(options.output), reading, settings)
                 if options.ray:
-                    cluster.run_job(job, cores, options.gpu_id >= 0, bar.update)
+                    cluster.run_job(job, workers, bar.update)
                 else:
                     job.run(runner, bar.update)
                 for _ in _reported((result for _, result in read_finished(job.folder)), tally):

@@ -142,14 +142,14 @@ _STEPS = {
 }
 
 
-def main() -> int:
+def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
     for step, names in _STEPS.items():
         command = add_command(commands, step.__name__, step)
         for name in names.split():
             command.add_argument(name, **_OPTIONS[name])
-    options, rest = parser.parse_known_args()
+    options, rest = parser.parse_known_args(arguments)
     options.overrides = parse_config_overrides(rest)
     return run_command(lambda: options.run(options))
 

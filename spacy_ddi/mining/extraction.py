@@ -66,6 +66,6 @@ def extract(
     columns = (text_columns,) if isinstance(text_columns, str) else tuple(text_columns)
     paths = (None if path is None else os.fspath(path) for path in (model, vocabulary))
     settings = Settings(next(paths), threshold, next(paths))
-    files, missing = find_files(map(os.fspath, inputs))
+    files, missing = find_files(os.fspath(path) for path in inputs)
     options = ReadOptions(format, columns, id_column)
     return Extraction(stream_results(files, missing, options, settings, local_runner(workers)))

@@ -54,6 +54,8 @@ def _read_zip(name: str, stream: BinaryIO, options: ReadOptions, depth: int) -> 
                 continue
             if member.flag_bits & 1:
                 yield Failure(inner, "it is encrypted")
+            elif member.header_offset < 0:
+                yield Failure(inner, "damaged archive: its index is wrong")
             elif member.file_size > MAX_UNPACKED:
                 yield Failure(inner, f"it unpacks to over the limit of {MAX_UNPACKED >> 30} GB")
             else:

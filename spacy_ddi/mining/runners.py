@@ -6,7 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -40,7 +40,9 @@ def _start_worker() -> None:
 def _in_processes(workers: int, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        yield from look_ahead(partial(pool.submit, work), lambda f: f.result(), items, 3 * workers)
+        yield from look_ahead(
+            lambda item: pool.submit(work, item), Future.result, items, 3 * workers
+        )
     finally:
         pool.shutdown(cancel_futures=True)
 

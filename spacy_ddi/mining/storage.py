@@ -73,7 +73,7 @@ def open_file(path: str) -> BinaryIO:
     if not is_remote(path):
         return Path(path).open("rb")
     filesystem, inner = _remote(path)
-    return filesystem.open_input_file(inner)  # type: ignore[no-any-return]
+    return filesystem.open_input_file(inner)
 
 
 @contextmanager

@@ -17,32 +17,35 @@ RELATIONS = "ddi_relations"
 PAIRS = "ddi_pairs"
 
 
+def _data(doc: Doc) -> dict[Any, Any]:
+    return doc.user_data
+
+
 def store(span: Span, name: str, value: Any) -> None:
-    span.doc.user_data["._.", name, span.start_char, span.end_char] = value
+    _data(span.doc)["._.", name, span.start_char, span.end_char] = value
 
 
 def fetch(span: Span, name: str) -> Any:
-    return span.doc.user_data.get(("._.", name, span.start_char, span.end_char))
+    return _data(span.doc).get(("._.", name, span.start_char, span.end_char))
 
 
 def _keys(doc: Doc, name: str) -> list[tuple[str, str, int, int]]:
-    keys: Iterable[Any] = doc.user_data
-    found = [key for key in keys if isinstance(key, tuple) and key[:2] == ("._.", name)]
+    found = [key for key in _data(doc) if isinstance(key, tuple) and key[:2] == ("._.", name)]
     return sorted(key for key in found if key[2] is not None)
 
 
-def clear(doc: Doc, name: str) -> None:
+def _clear(doc: Doc, name: str) -> None:
     for key in _keys(doc, name):
-        del doc.user_data[key]  # type: ignore[arg-type]
+        del _data(doc)[key]
 
 
 def mark_as_set(doc: Doc, name: str) -> None:
     """Tell "there are none" from "nobody looked"."""
-    doc.user_data["._.", name, 0, 0] = []  # type: ignore[index]
+    store(doc[:0], f"{name}_set", True)
 
 
 def is_set(doc: Doc, name: str) -> bool:
-    return any(start == end for _, _, start, end in _keys(doc, name))
+    return bool(_keys(doc, f"{name}_set"))
 
 
 def _span(doc: Doc, start: int, end: int, label: str = "") -> Span:
@@ -121,12 +124,12 @@ def _fields(first: Any, second: Any, sent: tuple[int, int], origin: int) -> dict
 
 
 def get_relations(doc: Doc, name: str = RELATIONS) -> list[Relation]:
-    keys = [key for key in _keys(doc, name) if key[2] != key[3]]
+    keys = _keys(doc, name)
     text = doc.text if keys else ""
     relations = []
     for key in keys:
         origin = key[2]
-        for first, second, (start, end), label, score in doc.user_data[key]:  # type: ignore[index]
+        for first, second, (start, end), label, score in _data(doc)[key]:
             if _is_in(text, first, origin) and _is_in(text, second, origin):
                 sent = max(0, origin + start), min(len(text), origin + end)
                 fields = _fields(first, second, sent, origin)
@@ -140,7 +143,7 @@ def set_relations(doc: Doc, relations: Iterable[Any], name: str = RELATIONS) -> 
         item if isinstance(item, dict) else Relation.between(*item[:2], label=item[2], score=1.0)
         for item in relations
     ]
-    clear(doc, name)
+    _clear(doc, name)
     mark_as_set(doc, name)
     for item in relations:
         origin = item["drug1_start"]
@@ -149,8 +152,8 @@ def set_relations(doc: Doc, relations: Iterable[Any], name: str = RELATIONS) -> 
             for k in ("drug1", "drug2")
         ]
         sent = [item["sent_start"] - origin, item["sent_end"] - origin]
-        key: Any = "._.", name, origin, item["drug1_end"]
-        doc.user_data.setdefault(key, []).append([*drugs, sent, item["label"], item["score"]])
+        key = "._.", name, origin, item["drug1_end"]
+        _data(doc).setdefault(key, []).append([*drugs, sent, item["label"], item["score"]])
 
 
 class Candidates(NamedTuple):
@@ -169,19 +172,18 @@ class Candidates(NamedTuple):
 
 
 def set_candidates(doc: Doc, sentences: Iterable[Candidates]) -> None:
-    clear(doc, PAIRS)
+    _clear(doc, PAIRS)
     for sent, mentions, chosen in sentences:
-        key: Any = "._.", PAIRS, sent.start_char, sent.end_char
-        doc.user_data[key] = [[_describe(span, sent.start_char) for span in mentions], chosen]
+        key = "._.", PAIRS, sent.start_char, sent.end_char
+        _data(doc)[key] = [[_describe(span, sent.start_char) for span in mentions], chosen]
 
 
 def get_candidates(doc: Doc) -> Iterator[Candidates]:
-    keys = [key for key in _keys(doc, PAIRS) if key[2] != key[3]]
     length = doc[-1].idx + len(doc[-1]) if len(doc) else 0
-    for key in keys:
+    for key in _keys(doc, PAIRS):
         _, _, origin, end = key
         if origin >= 0 and end <= length:
-            described, chosen = doc.user_data[key]  # type: ignore[index]
+            described, chosen = _data(doc)[key]
             mentions = [_span(doc, origin + a, origin + b, label) for a, b, label, _ in described]
             yield Candidates(_span(doc, origin, end), mentions, chosen)
 
@@ -210,6 +212,7 @@ def register_relations(name: str) -> None:
     if not Doc.has_extension(name):
         getter, setter = partial(get_relations, name=name), partial(set_relations, name=name)
         Doc.set_extension(name, getter=getter, setter=setter)
+        Span.set_extension(name, default=None, force=True)  # the stored form, for `Doc.from_json`
 
 
 register_relations(RELATIONS)

@@ -1,5 +1,6 @@
 """What the two trained components share: bundled weights that load on first use, and training."""
 
+import json
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -63,7 +64,7 @@ class BundledPipe(TrainablePipe):
         """What the model reads, and a row of class probabilities for each row that it gives."""
         raise NotImplementedError
 
-    def update(  # type: ignore[override]
+    def update(
         self,
         examples: Iterable[Example],
         *,
@@ -98,12 +99,12 @@ class BundledPipe(TrainablePipe):
         if self.fits_bundle:
             self.require_weights()  # a saved pipeline must not change with the installed bundle
         return {
-            "cfg": srsly.json_dumps(self.dump_settings()).encode(),
+            "cfg": json.dumps(self.dump_settings()).encode(),
             "model": self.model.to_bytes(),
         }
 
     def _load(self, read: Callable[[str], bytes]) -> None:
-        self.load_settings(srsly.json_loads(read("cfg")))
+        self.load_settings(json.loads(read("cfg")))
         self.model.from_bytes(read("model"))
 
     @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_ddi.pipeline.abbreviations import find_definitions
+from spacy_ddi.pipeline.abbreviations import read_definitions
 from spacy_ddi.pipeline.annotations import MENTIONS, fetch, store
 from spacy_ddi.pipeline.vocabulary import Drug, Vocabulary, bundled_vocabulary
 
@@ -27,8 +27,7 @@ _METABOLITE_AFTER = re.compile(
 
 def link(doc: Doc, mentions: Iterable[Span], vocabulary: Vocabulary) -> None:
     """A wrong id is worse than none, so a class or a metabolite never gets a drug's."""
-    text = doc.text
-    definitions = find_definitions(text)
+    text, definitions = read_definitions(doc)
     for mention in mentions:
         start, end = mention.start_char, mention.end_char
         drug = None
@@ -51,8 +50,7 @@ def _look_up(vocabulary: Vocabulary, text: str, start: int, end: int) -> Drug | 
 def _get_link(span: Span) -> list[str | None]:
     """Without `ddi_linker` in the pipeline, the bundled vocabulary answers when first asked."""
     if fetch(span, _LINK) is None:
-        mentions = [span, *span.doc.spans.get(MENTIONS, ())]
-        link(span.doc, [m for m in mentions if fetch(m, _LINK) is None], bundled_vocabulary())
+        link(span.doc, [span], bundled_vocabulary())
     return list(fetch(span, _LINK))
 
 

@@ -15,6 +15,7 @@ from thinc.types import Floats2d
 
 from spacy_ddi.bridge.mention_features import Tokens, read_tokens
 from spacy_ddi.bridge.mention_model import Lexicon, MentionModel, start_tagger
+from spacy_ddi.pipeline.abbreviations import follow_abbreviations
 from spacy_ddi.pipeline.annotations import MENTIONS
 from spacy_ddi.pipeline.bundled_pipe import BundledPipe
 from spacy_ddi.pipeline.scoring import score_mentions
@@ -67,12 +68,13 @@ class MentionFinder(BundledPipe):
         ]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Found]) -> None:
-        for doc in docs:
-            doc.spans.setdefault(MENTIONS, [])
+        found: dict[Doc, list[Span]] = {doc: [] for doc in docs if MENTIONS not in doc.spans}
         for doc, start, end, label in scores:
             span = Span(doc, start, end, label)
             if any(map(str.isalpha, span.text)):
-                doc.spans[MENTIONS].append(span)
+                found[doc].append(span)
+        for doc, spans in found.items():
+            doc.spans[MENTIONS] = follow_abbreviations(doc, spans)
 
     def annotate(self, docs: list[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs))

@@ -39,7 +39,8 @@ def split_sentences(doc: Doc) -> Doc:
     starts &= allowed
     starts[0] = True
     _cut_run_ons(starts, allowed * (1 + is_title + 2 * np.roll(is_space, 1)))
-    return doc.from_array([SENT_START], np.where(starts, 1, -1).astype(np.uint64))
+    values = np.where(starts, 1, -1).astype(np.uint64)
+    return doc.from_array([SENT_START], values)  # type: ignore[arg-type]
 
 
 @Language.factory("ddi_sentencizer", assigns=["token.is_sent_start", "doc.sents"])

@@ -1,11 +1,13 @@
 """Variations of annotated sentences whose labels follow from the original's."""
 
 import random
+from itertools import pairwise
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from spacy_ddi.pipeline.annotations import MENTIONS, Relation, get_relations, set_relations
+from spacy_ddi.training.drug_names import names_by_type
 
 # What takes a mention's place: runs of words, each with its mention type or None.
 Replacement = list[tuple[list[str], str | None]]
@@ -28,7 +30,7 @@ def _rewrite(doc: Doc, replacements: dict[Span, Replacement]) -> tuple[Doc, dict
             if run[0] == ",":
                 spaces[-1] = False
             words += run
-            spaces += [True] * len(run)
+            spaces += ["-" not in (word, after) for word, after in pairwise([*run, ""])]
         if mention not in replacements:
             spaces[-len(mention) :] = [bool(token.whitespace_) for token in mention]
         spaces[-1] = bool(mention[-1].whitespace_)
@@ -46,21 +48,19 @@ def _overlap(doc: Doc) -> bool:
 
 
 def swap_names(nlp: Language, doc: Doc, chance: random.Random, share: float) -> Doc:
-    """With the chance `share`, give drugs and brands other names. Rarely, recase all words."""
-    from spacy_ddi.training.drug_names import names_by_type  # needs the `train` extra
-
+    """With the chance `share`, give the drugs other names. Rarely, recase all words."""
     if _overlap(doc) or chance.random() > share:
         return doc
     replacements: dict[Span, Replacement] = {}
     for mention in doc.spans[MENTIONS]:
         if mention.label_ in names_by_type() and chance.random() < 0.7:
-            label = "brand" if chance.random() < 0.1 else mention.label_
+            label = chance.choices([mention.label_, "brand", "drug_n"], [84, 8, 8])[0]
             name = chance.choice(names_by_type()[label])
             if label == "brand":
                 name = chance.choice([name.upper(), name.title()])
-            elif mention.text[0].isupper():
+            elif mention.text[0].isupper() and label == "drug":
                 name = name.upper() if mention.text.isupper() else name.capitalize()
-            replacements[mention] = [(name.split(), label)]
+            replacements[mention] = [([token.text for token in nlp.make_doc(name)], label)]
     swapped = _rewrite(doc, replacements)[0]
     if chance.random() > 0.15:
         return swapped

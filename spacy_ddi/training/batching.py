@@ -35,7 +35,8 @@ def _example(sentence: Candidates, chosen: list[list[int]]) -> Example:
     source = sentence.sent.doc
     doc = Doc(source.vocab, [t.text for t in source], [bool(t.whitespace_) for t in source])
     if source.has_annotation("DEP"):
-        doc.from_array(["TAG", "HEAD", "DEP"], source.to_array(["TAG", "HEAD", "DEP"]))
+        parse: list[int | str] = ["TAG", "HEAD", "DEP"]
+        doc.from_array(parse, source.to_array(parse))  # type: ignore[arg-type]
     doc.user_data = dict(source.user_data)
     set_candidates(doc, [sentence._replace(chosen=chosen)])
     mark_as_set(doc, PAIRS)

@@ -22,6 +22,8 @@ _STEM = re.compile(
     r"[a-z]{3,}(?:mab|nib|vir|gliflozin|gliptin|glutide|xaban|parib|ciclib|lisib|gepant|caftor"
     r"|sertib|rasib|clax|orexant|sentan|prazan|lutamide|siran|rsen|cept|imod|grelor)"
 )
+# Code numbers and short systematic names, which are seldom those of approved medicines.
+_LABORATORY_NAME = re.compile(r"[a-z]{1,4}[- ]?\d{3,6}|[\dno](?:,\d)?-[a-z]{8,24}|[a-z]+toxin")
 
 
 @cache
@@ -68,10 +70,13 @@ def read_lexicon() -> Lexicon:
 
 @cache
 def names_by_type() -> dict[str, list[str]]:
-    """Names of medicines that can stand in for a `drug` or `brand` mention."""
-    names: dict[str, list[str]] = {"drug": [], "brand": []}
+    """Names that can stand in for a mention of each type but `group`."""
+    names: dict[str, list[str]] = {"drug": [], "brand": [], "drug_n": []}
     for name in sorted(read_dictionary()["drug_variant_to_canonical"]):
-        _, in_drugbank, has_leaflet, is_preferred, is_brand, *_ = _facts(name)
+        _, in_drugbank, has_leaflet, is_preferred, is_brand, *others = _facts(name)
+        is_obscure = is_preferred and in_drugbank and not (has_leaflet or any(others))
+        if is_obscure and _LABORATORY_NAME.fullmatch(name):
+            names["drug_n"].append(name.upper() if name[-3:].isdigit() else name)
         if not re.fullmatch(r"[a-z]{5,}(?: [a-z]{4,})?", name):
             continue
         if is_preferred and in_drugbank and (has_leaflet or _STEM.fullmatch(name)):

@@ -11,10 +11,11 @@ from spacy.training import Example
 from spacy.training.corpus import walk_corpus
 from spacy.util import registry
 
-from spacy_ddi.pipeline.annotations import MENTIONS, RELATIONS, clear
+from spacy_ddi.pipeline.annotations import MENTIONS, set_relations
 from spacy_ddi.pipeline.classifier import prepare
 from spacy_ddi.pipeline.scoring import require_gold
 from spacy_ddi.training.augment import grow_list, swap_names
+from spacy_ddi.training.corpus import DOCUMENT
 
 Reader = Callable[[Language], Iterator[Example]]
 
@@ -30,7 +31,7 @@ def read_docs(nlp: Language, path: Path) -> list[Doc]:
 def with_gold_mentions(reference: Doc) -> Example:
     """An Example whose predicted Doc has everything but the relations."""
     predicted = reference.copy()
-    clear(predicted, RELATIONS)
+    set_relations(predicted, [])
     return Example(predicted, reference)
 
 
@@ -61,16 +62,22 @@ def create_pair_corpus(
 
 
 @registry.readers("spacy_ddi.MentionCorpus.v1")
-def create_mention_corpus(path: Path, extra: list[Path], swapped: float) -> Reader:
-    """An endless stream, in which the share `swapped` of sentences get other drugs' names."""
+def create_mention_corpus(
+    path: Path, extra: list[Path], swapped: float, abstract_repeats: int
+) -> Reader:
+    """An endless stream, in which the share `swapped` of sentences get other drugs' names.
+
+    DDI-2013 has few abstracts, so their sentences can be repeated.
+    """
 
     def read(nlp: Language) -> Iterator[Example]:
         docs = [doc for source in (path, *extra) for doc in read_docs(nlp, Path(source))]
-        random.shuffle(docs)
+        abstracts = [doc for doc in docs if "MedLine" in doc.user_data.get(DOCUMENT, "")]
+        docs += abstracts * abstract_repeats
         while True:
+            random.shuffle(docs)
             for doc in docs:
                 varied = swap_names(nlp, doc, random.Random(random.random()), swapped)
                 yield Example(varied, varied)
-            random.shuffle(docs)
 
     return read

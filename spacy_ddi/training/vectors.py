@@ -17,11 +17,11 @@ def _stable_hash(text: str) -> int:
 
 def train_vectors(texts: Iterable[str], output: Path, *, width: int, epochs: int) -> int:
     """Write skip-gram vectors in word2vec's text format and return how many there are."""
-    tokenizer = blank_pipeline().tokenizer
+    nlp = blank_pipeline()
     with tempfile.TemporaryDirectory() as folder:
         tokenized = Path(folder, "words.txt")
         with tokenized.open("w", encoding="utf-8") as file:
-            for doc in tokenizer.pipe(texts):
+            for doc in map(nlp.make_doc, texts):
                 print(*(vector_key(token.text) for token in doc if not token.is_space), file=file)
         model = Word2Vec(
             corpus_file=str(tokenized),

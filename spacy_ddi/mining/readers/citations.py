@@ -19,7 +19,8 @@ def _entries(
 ) -> Iterator[tuple[int, Entry]]:
     """Each entry, with the line that it starts on."""
     entry: Entry = {}
-    first, parts = 0, []
+    first = 0
+    parts: list[str] = []
     pieces: list[tuple[str, list[str]]] = []
 
     def finish() -> tuple[int, Entry]:

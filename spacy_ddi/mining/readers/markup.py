@@ -3,13 +3,14 @@
 import html
 import re
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
 from spacy_ddi.mining.readers.source import Source
 from spacy_ddi.mining.records import InputError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 # Of JATS, SPL and PubMed. Every other element is inline.
 _BLOCKS = frozenset(
