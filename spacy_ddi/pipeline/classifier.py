@@ -31,6 +31,7 @@ from spacy_ddi.pipeline.annotations import (
     set_relations,
 )
 from spacy_ddi.pipeline.bundled_pipe import BundledPipe
+from spacy_ddi.pipeline.linker import name_one_drug
 from spacy_ddi.pipeline.mention_finder import bundled_finder
 from spacy_ddi.pipeline.pair_builder import find_candidates
 from spacy_ddi.pipeline.parser import get_parses
@@ -89,6 +90,7 @@ class DDIClassifier(BundledPipe):
         *,
         threshold: float | None = None,
         extension: str = RELATIONS,
+        distinct_drugs: bool = True,
         int8: bool = True,
         scorer: Callable[..., dict[str, Any]] | None = None,
     ) -> None:
@@ -99,6 +101,7 @@ class DDIClassifier(BundledPipe):
         self._configured_threshold = threshold
         self.threshold = 0.5 if threshold is None else threshold
         self.extension = extension
+        self.distinct_drugs = distinct_drugs
         self.scorer = scorer
         self.shim.int8 = int8
 
@@ -119,8 +122,12 @@ class DDIClassifier(BundledPipe):
         for sentence in scores.sentences:
             pairs, make = sentence.pairs, pair_maker(sentence, Relation)
             for i in done + np.flatnonzero(chances[done : done + len(pairs)] >= self.threshold):
-                relation = make(*pairs[i - done], label=labels[best[i]], score=float(chances[i]))
-                relations[sentence.sent.doc].append(relation)
+                pair = pairs[i - done]
+                if not (
+                    self.distinct_drugs and name_one_drug(*(sentence.mentions[n] for n in pair))
+                ):
+                    relation = make(*pair, label=labels[best[i]], score=float(chances[i]))
+                    relations[sentence.sent.doc].append(relation)
             done += len(pairs)
         for doc, found in relations.items():
             set_relations(doc, found, self.extension)
@@ -201,6 +208,7 @@ class DDIClassifier(BundledPipe):
         "model": DEFAULT_MODEL,
         "threshold": None,
         "extension": RELATIONS,
+        "distinct_drugs": True,
         "int8": True,
         "scorer": {"@scorers": "spacy_ddi.RelationScorer.v1"},
     },
@@ -219,10 +227,18 @@ def make_classifier(
     model: Model,
     threshold: float | None,
     extension: str,
+    distinct_drugs: bool,
     int8: bool,
     scorer: Callable | None,
 ) -> DDIClassifier:
     register_relations(extension)
     return DDIClassifier(
-        nlp.vocab, model, name, threshold=threshold, extension=extension, int8=int8, scorer=scorer
+        nlp.vocab,
+        model,
+        name,
+        threshold=threshold,
+        extension=extension,
+        distinct_drugs=distinct_drugs,
+        int8=int8,
+        scorer=scorer,
     )

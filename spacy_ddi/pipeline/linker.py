@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 
 from spacy_ddi.pipeline.abbreviations import read_definitions
 from spacy_ddi.pipeline.annotations import MENTIONS, fetch, store
-from spacy_ddi.pipeline.vocabulary import Drug, Vocabulary, bundled_vocabulary
+from spacy_ddi.pipeline.vocabulary import Drug, Vocabulary, bundled_vocabulary, spelling_key
 
 _LINK = "ddi_link"
 _FILE = "vocabulary.tsv.gz"
@@ -60,6 +60,14 @@ def get_drug_id(span: Span) -> str | None:
 
 def get_drug_name(span: Span) -> str | None:
     return _get_link(span)[1]
+
+
+def name_one_drug(first: Span, second: Span) -> bool:
+    """True of "Coumadin" and "warfarin". A class may well interact with others of that class."""
+    if "group" in (first.label_, second.label_):
+        return False
+    keys = [get_drug_id(span) or spelling_key(span.text) for span in (first, second)]
+    return keys[0] == keys[1]
 
 
 Span.set_extension("drug_id", getter=get_drug_id, force=True)

@@ -23,6 +23,7 @@ from spacy_ddi.pipeline.sentencizer import split_sentences
 
 _SIZES = {"width": 96, "depth": 4, "hash_rows": 16000, "vector_rows": 40000, "vector_width": 56}
 DEFAULT_MODEL = {"@architectures": "spacy_ddi.MentionTagger.v1", **_SIZES, "dropout": 0.25}
+_GLUE = ("-", "/", ",")  # never the edge of a name
 
 
 class Found(NamedTuple):
@@ -70,7 +71,8 @@ class MentionFinder(BundledPipe):
     def set_annotations(self, docs: Iterable[Doc], scores: list[Found]) -> None:
         found: dict[Doc, list[Span]] = {doc: [] for doc in docs if MENTIONS not in doc.spans}
         for doc, start, end, label in scores:
-            span = Span(doc, start, end, label)
+            start, end = start + (doc[start].text in _GLUE), end - (doc[end - 1].text in _GLUE)
+            span = Span(doc, start, max(start, end), label)
             if any(map(str.isalpha, span.text)):
                 found[doc].append(span)
         for doc, spans in found.items():

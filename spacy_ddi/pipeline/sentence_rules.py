@@ -33,7 +33,14 @@ _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _RUN_IN = re.compile(
     rf"{_BULLET}"
     rf"|(?<=[\w)\]] )(?:(?!A |No\b){_OPENER}(?= [a-z])|(?:{_TABLE_CUE})\b(?= ?:| [A-Z•]))"
-    r"|(?<=[\w)\]] )(?<!Table )(?<!ection )(?:[5-8]|12)\.\d\d? (?=[A-Z][a-z]{3})"
+    r"|(?<=[\w)\]] )(?<!Table )(?<!ection )(?:[5-8]|12)\.\d\d? (?!Unit)(?=[A-Z][a-z]{3})"
+)
+# A heading that ends where the sentence begins: "7.4 Statins Niacin can", "Digoxin Digoxin is".
+_SMALL_WORD = r"(?:of|on|the|and|or|with|in|to|for|by|that|a|an)\b"
+_HEADING = re.compile(
+    rf"(?<![\w.])\d\d?\.\d\d? (?:[A-Z][\w/-]*,? (?:{_SMALL_WORD} ){{0,2}}){{0,14}}?[A-Z][\w/-]* "
+    rf"(?=(?!Tablets|Capsules|Injection)[A-Z][A-Za-z-]+,? (?!{_SMALL_WORD})[a-z])"
+    r"|\b([A-Z][a-z]{3,30}) (?=\1\b)"
 )
 _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]*(?:\r\n|[\n\r\v\f\x85\u2028\u2029]|\Z)")
 _ITEM = re.compile(r"(?:[-*–] +[A-Za-z]|\(?(?:\d\d?|[a-z])[.)] +[A-Z]|\d\d?\.\d\d? +[A-Z][a-z])")
@@ -81,4 +88,5 @@ def _after_lines(text: str) -> Iterator[int]:
 def sentence_starts(text: str) -> list[int]:
     """In order. A start may fall on white space."""
     run_in = (match.start() for match in _RUN_IN.finditer(text))
-    return sorted({0, *_after_stops(text), *_after_lines(text), *run_in})
+    after_headings = (match.end() for match in _HEADING.finditer(text))
+    return sorted({0, *_after_stops(text), *_after_lines(text), *run_in, *after_headings})

@@ -102,6 +102,7 @@ def test_pubmed_updates_replace_and_delete(run, tmp_path):
 
 def test_ray_retries_the_work_of_a_killed_worker(run, big, expected, tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or a busy machine starves the workers
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on any system: loopback only
     ray = pytest.importorskip("ray")
     psutil = pytest.importorskip("psutil")

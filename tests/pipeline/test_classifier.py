@@ -82,6 +82,15 @@ def test_two_classifiers_with_their_own_thresholds():
     assert (len(doc._.ddi_relations), len(doc._.all_pairs)) == (2, 3)
 
 
+def test_a_drug_does_not_interact_with_itself():
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe("ddi_classifier", config={"threshold": 0.0})
+    text = "[Coumadin] with [aspirin] raises [warfarin] levels."
+    assert len(nlp(marked(nlp, text))._.ddi_relations) == 2
+    pipe.distinct_drugs = False
+    assert len(nlp(marked(nlp, text))._.ddi_relations) == 3
+
+
 def test_another_language_is_told():
     nlp = spacy.blank("de")
     nlp.add_pipe("ddi_classifier")

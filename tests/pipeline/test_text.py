@@ -55,6 +55,8 @@ def test_any_text_survives_with_its_offsets(nlp, seed):
         "Serum levels may rise when this drug is given together with\nCoumadin or similar drugs.",
         "It is known to raise the plasma level of the oral anticoagulant\nCoumadin in the elderly.",
         "Avoid:\n|- aspirin\n|- naproxen\n\n|last paragraph",
+        "7.4 Effect of Beta Blockers |Nebivolol can slow the heart. |Digoxin |Digoxin is safe.",
+        "It was 7.5 Units of Oral Lasix and more.",
         "7 INTERACTIONS |• Inducers: Avoid them |• Statins |Monitor for myopathy",
     ],
 )
