@@ -32,7 +32,7 @@ workflows:
   att-blstm: [check-device, fetch, convert, vectors, train-att-blstm, evaluate-att-blstm, package-att-blstm]
   transformer: [check-device, fetch, convert, train-transformer, evaluate-transformer, package-transformer]
   ablations: [check-device, fetch, convert, vectors, ablate]
-  bundle: [check-device, fetch, convert, vectors, parser, statements, mention-finder, teachers, distil, evaluate-bundle]
+  bundle: [check-device, fetch, convert, vectors, parser, statements, mention-finder, train-att-blstm, teachers, distil, evaluate-bundle]
 
 commands:
   - name: check-device
@@ -154,10 +154,10 @@ commands:
   - name: distil
     help: "Train the bundled classifier on the teachers' average, into the package"
     script:
-      - "${vars.step} label corpus/ddi corpus/distilled.spacy --count ${vars.distilled_sentences} --gpu ${vars.gpu} --text ${vars.text} --names training/teachers"
+      - "${vars.step} label corpus/ddi corpus/distilled.spacy --count ${vars.distilled_sentences} --gpu ${vars.gpu} --text ${vars.text} --names training/teachers training/att_blstm"
       - "${vars.step} train configs/student.cfg training/student --schedule ${vars.schedule} --gpu ${vars.gpu}"
       - "${vars.step} install training/student/model-best --dev corpus/ddi/dev.spacy --text ${vars.text}"
-    deps: ["configs/student.cfg", "training/teachers"]
+    deps: ["configs/student.cfg", "training/teachers", "training/att_blstm/model-best"]
     outputs: ["spacy_ddi/bundled/classifier"]
 
   - name: evaluate-bundle

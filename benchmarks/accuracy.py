@@ -8,13 +8,16 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import spacy
 import srsly
 from spacy.scorer import PRFScore
+from spacy.training import Example
 
 import spacy_ddi
 from spacy_ddi.pipeline.vocabulary import bundled_vocabulary
 from spacy_ddi.training.corpus import make_sentence, read_corpus
 from spacy_ddi.training.evaluation import load_parts, predict
+from spacy_ddi.training.readers import with_gold_mentions
 
 LIST_FRAMES = (
     "Rifampin may lower the plasma concentrations of {}.",
@@ -87,6 +90,39 @@ def thresholds_and_calibration(references):
     print(f"expected calibration error: {np.abs(gaps).sum() / reported.sum():.3f}")
 
 
+def as_universal(doc):
+    """Rewrite spaCy's parse as Universal Dependencies do prepositions, lists and labels."""
+    labels = {"dobj": "obj", "nsubjpass": "nsubj:pass", "auxpass": "aux:pass", "relcl": "acl:relcl"}
+    for token in doc:
+        head = token.head
+        if token.dep_ == "pobj" and head.dep_ in ("prep", "agent"):
+            token.head, token.dep_ = head.head, "obl" if head.head.pos_ == "VERB" else "nmod"
+            head.head, head.dep_ = token, "case"
+        elif token.dep_ == "conj" and head.dep_ == "conj":
+            token.head = head.head
+        token.dep_ = labels.get(token.dep_, token.dep_)
+    return doc
+
+
+def other_settings(nlp, references):
+    """F1 with gold mentions, with another parse or without the integer fast path."""
+
+    def score(name, docs, **config):
+        classifier = spacy.blank("en").add_pipe("ddi_classifier", config=config)
+        examples = map(Example, classifier.pipe(docs), references)
+        print(f"{name}: F1 {classifier.score(examples)['ddi_f']:.4f}")
+
+    def inputs():
+        return [with_gold_mentions(doc).predicted for doc in references]
+
+    host = spacy.load("en_core_web_sm", vocab=nlp.vocab, exclude=["ner", "lemmatizer"])
+    parsed = list(host.pipe(inputs()))
+    score("as shipped", inputs())
+    score("int8 off", inputs(), int8=False)
+    score("en_core_web_sm's parse", parsed)
+    score("that parse in Universal Dependencies style", map(as_universal, parsed))
+
+
 def identifiers(nlp, references):
     docs = nlp.pipe((doc.copy() for doc in references), disable=["ddi_parser", "ddi_classifier"])
     spans = [s for doc in docs for s in doc.spans["drugs"] if s.label_ in ("drug", "brand")]
@@ -128,6 +164,7 @@ def main():
         data = Path(sys.argv[1])
         references = load_parts(nlp, data / "DDICorpus-2013.zip")["test"]
         thresholds_and_calibration(references)
+        other_settings(nlp, references)
         identifiers(nlp, references)
         train = read_corpus(data / "DDICorpus-2013.zip")["train"]
         nlm_detection(nlp, data / "nlm_cv" / "pairs_test.jsonl", train)

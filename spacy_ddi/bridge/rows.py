@@ -12,7 +12,7 @@ from spacy_ddi.bridge.words import clean
 from spacy_ddi.networks.batch import Kind
 
 _MENTION_KINDS = {"brand": Kind.BRAND, "group": Kind.GROUP, "drug_n": Kind.DRUG_N}
-_JOINERS = frozenset([*",;/()[]+-&", "and", "or", "nor"])
+_WORD_KINDS = dict.fromkeys([*",;/()[]+-&", "and", "or", "nor"], Kind.JOINER)
 
 
 class Parse(NamedTuple):
@@ -67,20 +67,23 @@ def make_row(
     node_of: dict[int, int] = {}
     mention_nodes = []
 
-    def add(text: str, kind: Kind, tokens: range) -> None:
-        top = min(reversed(tokens), key=depths.__getitem__)
-        node_of.update(dict.fromkeys(tokens, len(nodes)))
+    def add(text: str, kind: Kind, top: int, start: int, end: int) -> None:
         tops.append(top)
-        bounds = sent.start + tokens.start, sent.start + tokens.stop
-        nodes.append(Node(text, kind, parse.tags[top], parse.deps[top], *bounds))
+        nodes.append(Node(text, kind, parse.tags[top], parse.deps[top], start, end))
 
     for i, token in enumerate(sent):
         for mention in starting.get(i, ()):
+            tokens = range(i, i + len(mention))
+            node_of.update(dict.fromkeys(tokens, len(nodes)))
             mention_nodes.append(len(nodes))
-            kind = _MENTION_KINDS.get(mention.label_, Kind.DRUG)
-            add(" ".join(clean(mention.text).split()), kind, range(i, i + len(mention)))
+            name = " ".join(clean(mention.text).split())
+            top = min(reversed(tokens), key=depths.__getitem__)
+            add(
+                name, _MENTION_KINDS.get(mention.label_, Kind.DRUG), top, mention.start, mention.end
+            )
         if i not in node_of and (text := clean(token.text).strip()):
-            add(text, Kind.JOINER if text.lower() in _JOINERS else Kind.WORD, range(i, i + 1))
+            node_of[i] = len(nodes)
+            add(text, _WORD_KINDS.get(text.lower(), Kind.WORD), i, token.i, token.i + 1)
 
     def head_of(top: int) -> int | None:
         at = top

@@ -72,10 +72,10 @@ def _find_inputs(options: Namespace) -> tuple[list[File], list[Failure]]:
     files, missing = find_files(inputs)
     if options.output:
         output = Path(options.output).resolve()
-        inside = [file for file in files if Path(file.path).resolve().is_relative_to(output)]
+        inside = {file for file in files if Path(file.path).resolve().is_relative_to(output)}
         if not _is_folder(options.output):
             refuse_overwriting(output, (file.path for file in inside))
-        files = [file for file in files if file not in set(inside)] if inside else files
+        files = [file for file in files if file not in inside]
     return files, missing
 
 

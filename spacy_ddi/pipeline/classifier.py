@@ -31,7 +31,7 @@ from spacy_ddi.pipeline.annotations import (
     set_relations,
 )
 from spacy_ddi.pipeline.bundled_pipe import BundledPipe
-from spacy_ddi.pipeline.linker import name_one_drug
+from spacy_ddi.pipeline.linker import without_self_pairs
 from spacy_ddi.pipeline.mention_finder import bundled_finder
 from spacy_ddi.pipeline.pair_builder import find_candidates
 from spacy_ddi.pipeline.parser import get_parses
@@ -63,13 +63,16 @@ def _bundled_architecture() -> object:
     return registry.resolve({"model": DEFAULT_MODEL})["model"].attrs["architecture"]
 
 
-def prepare(docs: list[Doc]) -> tuple[list[Candidates], Inputs]:
+def prepare(docs: list[Doc], *, distinct_drugs: bool = False) -> tuple[list[Candidates], Inputs]:
     """The sentences to classify. The bundled steps supply whatever the Docs lack."""
     unpaired = [doc for doc in docs if not is_set(doc, PAIRS)]
     bundled_finder().annotate(unpaired)
     for doc in unpaired:
         set_candidates(doc, find_candidates(doc, doc.spans[MENTIONS]))
     found = [(number, item) for number, doc in enumerate(docs) for item in get_candidates(doc)]
+    if distinct_drugs:
+        found = [(number, without_self_pairs(item)) for number, item in found]
+        found = [(number, item) for number, item in found if item.chosen != []]
     parses = get_parses([item.sent for _, item in found])
     rows = [
         make_row(number, item.sent, item.mentions, item.pairs, parse)
@@ -107,7 +110,7 @@ class DDIClassifier(BundledPipe):
 
     def predict(self, docs: Iterable[Doc]) -> Predictions:
         self.require_weights()
-        sentences, inputs = prepare(list(docs))
+        sentences, inputs = prepare(list(docs), distinct_drugs=self.distinct_drugs)
         if not sentences:
             return Predictions([], np.zeros((0, 1 + len(self.labels))))
         return Predictions(sentences, to_numpy(self.model.ops.softmax(self.model.predict(inputs))))
@@ -122,12 +125,8 @@ class DDIClassifier(BundledPipe):
         for sentence in scores.sentences:
             pairs, make = sentence.pairs, pair_maker(sentence, Relation)
             for i in done + np.flatnonzero(chances[done : done + len(pairs)] >= self.threshold):
-                pair = pairs[i - done]
-                if not (
-                    self.distinct_drugs and name_one_drug(*(sentence.mentions[n] for n in pair))
-                ):
-                    relation = make(*pair, label=labels[best[i]], score=float(chances[i]))
-                    relations[sentence.sent.doc].append(relation)
+                relation = make(*pairs[i - done], label=labels[best[i]], score=float(chances[i]))
+                relations[sentence.sent.doc].append(relation)
             done += len(pairs)
         for doc, found in relations.items():
             set_relations(doc, found, self.extension)

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from spacy_ddi.pipeline.abbreviations import read_definitions
-from spacy_ddi.pipeline.annotations import MENTIONS, fetch, store
+from spacy_ddi.pipeline.annotations import MENTIONS, Candidates, fetch, store
 from spacy_ddi.pipeline.vocabulary import Drug, Vocabulary, bundled_vocabulary, spelling_key
 
 _LINK = "ddi_link"
@@ -62,12 +62,15 @@ def get_drug_name(span: Span) -> str | None:
     return _get_link(span)[1]
 
 
-def name_one_drug(first: Span, second: Span) -> bool:
-    """True of "Coumadin" and "warfarin". A class may well interact with others of that class."""
-    if "group" in (first.label_, second.label_):
-        return False
-    keys = [get_drug_id(span) or spelling_key(span.text) for span in (first, second)]
-    return keys[0] == keys[1]
+def without_self_pairs(found: Candidates) -> Candidates:
+    """Leaves out "Coumadin" with "warfarin". A class may well interact with others of its class."""
+    keys = [
+        number if span.label_ == "group" else get_drug_id(span) or spelling_key(span.text)
+        for number, span in enumerate(found.mentions)
+    ]
+    if len(set(keys)) == len(keys):
+        return found
+    return found._replace(chosen=[[a, b] for a, b in found.pairs.tolist() if keys[a] != keys[b]])
 
 
 Span.set_extension("drug_id", getter=get_drug_id, force=True)

@@ -84,6 +84,7 @@ def predict_probabilities(nlp: Language, docs: list[Doc]) -> tuple[tuple[str, ..
     """A pipeline's labels, and its probabilities for all pairs of the Docs in order."""
     name, pipe = next(item for item in nlp.pipeline if isinstance(item[1], DDIClassifier))
     assert isinstance(pipe, DDIClassifier)
+    pipe.distinct_drugs = False
     copies = DocBin(docs=docs, store_user_data=True).get_docs(nlp.vocab)
     batches = minibatch(nlp.pipe(copies, disable=[name]), 256)
     return pipe.labels, np.concatenate([pipe.predict(batch).probabilities for batch in batches])

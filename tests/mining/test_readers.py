@@ -44,7 +44,8 @@ SAME_ARTICLE = {
     "jsonl": f"\n{json.dumps(FIELDS)}\n\n",
     "json": json.dumps([FIELDS], indent=1),
     "csv": 'PMID,Title,Authors,Abstract\n123,A title.,Name,"One two, three."\n',
-    "semicolons": "My search\n\nPubMed ID;TITLE;abstract\n;;\n123.0;A title.;One two, three.\n",
+    "semicolons": "My search\n\nPubMed ID;TITLE;abstract\n;;\n"
+    "123.0;A <i>tit</i>le.;<p>One two, three.</p>\n",
     "tsv": "pmid\ttitle\tAbstract Note\n123\tA title.\tOne two, three.\n",
 }
 

@@ -16,6 +16,10 @@ _IDS = (
     *("pmid", "pubmedid", "medlinepmid", "pmcid", "setid", "docid", "documentid", "id"),
     *("doi", "centralid", "embaseaccessionid", "recordid"),
 )
+_FORMATTED_NUMBER = re.compile(r"(\d+|\d{1,3}(?:[,.\s]\d{3}){2})(?:\.0)?")
+# Some databases leave the publisher's markup in their titles and abstracts.
+_INLINE_TAG = re.compile(r"</?(?:jats:)?(?:i|b|u|em|strong|italic|bold|sub|sup|sc)>")
+_BLOCK_TAG = re.compile(r"</?(?:jats:)?(?:p|br|h\d|sec|title) ?/?>")
 
 
 class Fields(NamedTuple):
@@ -55,20 +59,27 @@ def find_fields(names: tuple[str, ...], options: ReadOptions) -> Fields:
     return Fields(texts, ids, known.get("section"))
 
 
-def _text(name: str, value: Any) -> str:
+def _text(section: str, name: str, value: Any) -> str:
     parts = value if isinstance(value, list) else ["" if value is None else value]
     if not all(isinstance(part, str) for part in parts):
         raise InputError(f"its field {name!r} is not text")
-    return "\n\n".join(parts)
+    text = "\n\n".join(parts)
+    if section in ("title", "abstract"):
+        return _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", text)).strip()
+    return text
 
 
 def _label(value: Any) -> str:
-    """Tables with gaps are often saved with whole numbers as 123.0."""
-    return "" if value is None else re.sub(r"^(\d+)\.0$", r"\1", str(value).strip())
+    """A spreadsheet may have saved a PMID as 12345678.0 or 12,345,678."""
+    text = "" if value is None else str(value).strip()
+    number = _FORMATTED_NUMBER.fullmatch(text)
+    return re.sub(r"\D", "", number[1]) if number else text
 
 
 def from_fields(source: Source, number: int, values: Mapping[str, Any], fields: Fields) -> Document:
     ids = filter(None, (_label(values.get(name)) for name in fields.ids))
     named = _label(values.get(fields.section or ""))
-    sections = [(section or named, _text(name, values.get(name))) for section, name in fields.texts]
+    sections = [
+        (section or named, _text(section, name, values.get(name))) for section, name in fields.texts
+    ]
     return make_document(source.name, next(ids, source.default_id(number)), sections)

@@ -94,7 +94,10 @@ def detect(source: Source, options: ReadOptions) -> str:
 def read_source(source: Source, options: ReadOptions) -> Iterator[Record]:
     if source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError("it is UTF-16 text: save it as UTF-8")
-    if source.head.startswith((b"%PDF", b"{\\rtf")) or b"\0" in source.head:
+    if (
+        source.head.startswith((b"%PDF", b"{\\rtf"))
+        or source.head.count(0) > 1 + len(source.head) // 1000
+    ):
         raise InputError("it is not a text file: export its text as UTF-8")
     name = options.format or detect(source, options)
     found = False
