@@ -18,12 +18,12 @@ from spacy_ddi.bridge.mention_model import Lexicon, MentionModel, start_tagger
 from spacy_ddi.pipeline.abbreviations import follow_abbreviations
 from spacy_ddi.pipeline.annotations import MENTIONS
 from spacy_ddi.pipeline.bundled_pipe import BundledPipe
+from spacy_ddi.pipeline.mention_edges import tidy_mention
 from spacy_ddi.pipeline.scoring import score_mentions
 from spacy_ddi.pipeline.sentencizer import split_sentences
 
 _SIZES = {"width": 96, "depth": 4, "hash_rows": 16000, "vector_rows": 40000, "vector_width": 56}
 DEFAULT_MODEL = {"@architectures": "spacy_ddi.MentionTagger.v1", **_SIZES, "dropout": 0.25}
-_GLUE = ("-", "/", ",")  # never the edge of a name
 
 
 class Found(NamedTuple):
@@ -71,9 +71,7 @@ class MentionFinder(BundledPipe):
     def set_annotations(self, docs: Iterable[Doc], scores: list[Found]) -> None:
         found: dict[Doc, list[Span]] = {doc: [] for doc in docs if MENTIONS not in doc.spans}
         for doc, start, end, label in scores:
-            start, end = start + (doc[start].text in _GLUE), end - (doc[end - 1].text in _GLUE)
-            span = Span(doc, start, max(start, end), label)
-            if any(map(str.isalpha, span.text)):
+            if span := tidy_mention(doc, start, end, label):
                 found[doc].append(span)
         for doc, spans in found.items():
             doc.spans[MENTIONS] = follow_abbreviations(doc, spans)

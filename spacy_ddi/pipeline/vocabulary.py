@@ -21,7 +21,7 @@ _COLUMNS = {
 _SALT = re.compile(
     r"\s+(?:(?:di|mono)?(?:hydrochloride|sodium|potassium)|hcl|hydrobromide|calcium|magnesium"
     r"|sul(?:f|ph)ate|maleate|(?:di)?mesylate|besylate|tosylate|(?:bi)?tartrate|citrate|fumarate|succinate"
-    r"|acetate|phosphate|bromide|hyclate|(?:mono|di|tri)hydrate|tablets?|capsules?|injection)$",
+    r"|acetate|phosphate|bromide|hyclate|tromethamine|(?:mono|di|tri)hydrate|tablets?|capsules?|injection)$",
     re.IGNORECASE,
 )
 # Their salts are different drugs from the element and from each other.

@@ -9,6 +9,7 @@ import spacy
 from helpers import TEXT, marked
 
 import spacy_ddi
+from spacy_ddi.pipeline.mention_edges import tidy_mention
 
 
 def test_tokens(nlp):
@@ -81,6 +82,15 @@ def test_mentions_of_each_kind_and_age(nlp):
         ("beta-blockers", "group"),
         *((name, "drug") for name in ("warfarin", "digoxin", "upadacitinib", "tirzepatide")),
     ]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "expected"),
+    [(2, 4, "COX-2 inhibitors"), (3, 4, None), (5, 7, "opioid"), (6, 7, None), (8, 9, None)],
+)
+def test_mention_edges(nlp, start, end, expected):
+    span = tidy_mention(nlp.make_doc("COX-2 inhibitors, opioid-like A"), start, end, "group")
+    assert (span and span.text) == expected
 
 
 def test_an_abbreviation_follows_its_definition(nlp):
