@@ -41,7 +41,7 @@ def _select(options: Namespace) -> "pl.DataFrame":
     )
     distinct = rows.filter(rows["first"] != rows["second"])
     if len(distinct) < len(rows):
-        say(f"Relations between two names of one drug, left out: {len(rows) - len(distinct):,}.")
+        say(f"Relations of a drug or class with itself, left out: {len(rows) - len(distinct):,}.")
     return distinct
 
 

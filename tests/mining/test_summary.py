@@ -35,7 +35,7 @@ def test_one_row_a_pair_whatever_the_order_or_spelling(run, results):
         "best_source": "a.xml",
     }
     assert (second["documents"], second["drug2_id"]) == (2, None)
-    assert "two names of one drug, left out: 1" in messages
+    assert "with itself, left out: 1" in messages
 
 
 @pytest.mark.parametrize(

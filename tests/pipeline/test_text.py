@@ -86,10 +86,17 @@ def test_mentions_of_each_kind_and_age(nlp):
 
 @pytest.mark.parametrize(
     ("start", "end", "expected"),
-    [(2, 4, "COX-2 inhibitors"), (3, 4, None), (5, 7, "opioid"), (6, 7, None), (8, 9, None)],
+    [
+        (2, 4, "COX-2 inhibitors"),
+        (3, 4, None),
+        (5, 7, "opioid"),
+        (6, 7, None),
+        (8, 9, None),
+        (9, 10, None),
+    ],
 )
 def test_mention_edges(nlp, start, end, expected):
-    span = tidy_mention(nlp.make_doc("COX-2 inhibitors, opioid-like A"), start, end, "group")
+    span = tidy_mention(nlp.make_doc("COX-2 inhibitors, opioid-like A CminSS"), start, end, "group")
     assert (span and span.text) == expected
 
 
