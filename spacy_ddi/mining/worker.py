@@ -10,7 +10,7 @@ from spacy_ddi.mining.results import Result
 if TYPE_CHECKING:
     from spacy.language import Language
 
-_MAX_STRINGS = 400_000  # a spaCy vocabulary only grows, so past this the pipeline is loaded afresh
+_MAX_STRINGS = 200_000  # a spaCy vocabulary only grows, so past this the pipeline is loaded afresh
 
 
 @dataclass(frozen=True)
