@@ -145,7 +145,7 @@ def main():
         ("reading `doc._.ddi_relations`, relations", relations, None, 100),
         ("one document, characters", document, texts, 90_000),
         (
-            "no full stop, words ÷ 20",
+            "no full stop, pairs of drugs 20 words apart",
             call,
             "it was then given to a few " * 2 + "with some warfarin or with aspirin ",
             250,
