@@ -37,7 +37,7 @@ def run_training(
 ) -> None:
     use_gpu(gpu_id)
     train(
-        config, output, use_gpu=gpu_id, overrides=schedule_overrides(config, schedule) | overrides
+        config, output, use_gpu=gpu_id, overrides=overrides | schedule_overrides(config, schedule)
     )
 
 
