@@ -34,6 +34,8 @@ workflows:
   ablations: [check-device, fetch, convert, vectors, ablate]
   bundle: [check-device, fetch, convert, vectors, parser, statements, mention-finder, train-att-blstm, teachers, distil, evaluate-bundle]
 
+# In a script of several lines, one that ends in a variable needs a space after it: spaCy would
+# otherwise join it to the next.
 commands:
   - name: check-device
     help: "Stop at once if the GPU that was asked for is not there"
@@ -54,7 +56,7 @@ commands:
   - name: vectors
     help: "Train word vectors"
     script:
-      - "${vars.step} vectors training/vectors.txt --text ${vars.text}"
+      - "${vars.step} vectors training/vectors.txt --text ${vars.text} "
       - "python -m spacy init vectors en training/vectors.txt training/vectors"
     deps: ["corpus/ddi"]
     outputs: ["training/vectors"]
@@ -121,9 +123,9 @@ commands:
   - name: parser
     help: "Train the tagger and parser on CRAFT, into the package"
     script:
-      - "${vars.step} fetch ${vars.craft_url} assets/craft-conllu.tar.gz --folder ${vars.data}"
+      - "${vars.step} fetch ${vars.craft_url} assets/craft-conllu.tar.gz --folder ${vars.data} "
       - "${vars.step} treebank assets/craft-conllu.tar.gz corpus/craft"
-      - "${vars.step} train configs/parser.cfg training/parser --schedule ${vars.schedule} --gpu ${vars.gpu}"
+      - "${vars.step} train configs/parser.cfg training/parser --schedule ${vars.schedule} --gpu ${vars.gpu} "
       - "${vars.step} install training/parser/model-best"
     deps: ["configs/parser.cfg"]
     outputs: ["spacy_ddi/bundled/parser"]
@@ -137,7 +139,7 @@ commands:
   - name: mention-finder
     help: "Train the mention finder and list the drug identifiers, into the package"
     script:
-      - "${vars.step} train configs/mention_finder.cfg training/mention_finder --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors}"
+      - "${vars.step} train configs/mention_finder.cfg training/mention_finder --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors} "
       - "${vars.step} install training/mention_finder/model-best"
       - "${vars.step} vocabulary assets/vocabulary_errata.txt"
     deps: ["configs/mention_finder.cfg", "corpus/ddi", "corpus/statements.spacy", "training/vectors", "assets/vocabulary_errata.txt"]
@@ -146,8 +148,8 @@ commands:
   - name: teachers
     help: "Train the student's starting point, and a teacher from each named encoder"
     script:
-      - "${vars.step} train configs/classifier.cfg training/teachers/start --schedule ${vars.schedule} --gpu ${vars.gpu}"
-      - "${vars.step} teach configs/classifier.cfg training/teachers/named --schedule ${vars.schedule} --gpu ${vars.gpu} --components.ddi_classifier.model.pair_depth 6 --training.max_steps 1000 --training.optimizer.learn_rate.initial_rate 0.001 --names ${vars.teachers}"
+      - "${vars.step} train configs/classifier.cfg training/teachers/start --schedule ${vars.schedule} --gpu ${vars.gpu} "
+      - "${vars.step} teach configs/classifier.cfg training/teachers/named --schedule ${vars.schedule} --gpu ${vars.gpu} --components.ddi_classifier.model.pair_depth 6 --training.max_steps 1000 --training.optimizer.learn_rate.initial_rate 0.001 --names ${vars.teachers} "
     deps: ["configs/classifier.cfg", "corpus/ddi", "corpus/statements.spacy"]
     outputs: ["training/teachers"]
 
@@ -155,8 +157,8 @@ commands:
     help: "Train the bundled classifier on the teachers' average, into the package"
     script:
       - "${vars.step} label corpus/ddi corpus/distilled.spacy --count ${vars.distilled_sentences} --gpu ${vars.gpu} --text ${vars.text} --names training/teachers training/att_blstm"
-      - "${vars.step} train configs/student.cfg training/student --schedule ${vars.schedule} --gpu ${vars.gpu}"
-      - "${vars.step} install training/student/model-best --dev corpus/ddi/dev.spacy --text ${vars.text}"
+      - "${vars.step} train configs/student.cfg training/student --schedule ${vars.schedule} --gpu ${vars.gpu} "
+      - "${vars.step} install training/student/model-best --dev corpus/ddi/dev.spacy --text ${vars.text} "
     deps: ["configs/student.cfg", "training/teachers", "training/att_blstm/model-best"]
     outputs: ["spacy_ddi/bundled/classifier"]
 

@@ -12,7 +12,9 @@ from pathlib import Path
 
 import pytest
 import spacy
+import srsly
 from helpers import ROOT, TEXT
+from weasel.util.config import load_project_config
 
 from spacy_ddi.cli import steps
 from spacy_ddi.training.assets import fetch
@@ -122,3 +124,9 @@ def test_a_failed_download_is_an_error_and_a_corrupt_file_is_replaced(tmp_path):
         fetch(f"{site}/served", target, folder=None, md5=md5)
         server.shutdown()
     assert target.read_bytes() == b"right"
+
+
+def test_variables_join_no_lines_of_a_script():
+    written = srsly.read_yaml(ROOT / "project.yml")["commands"]
+    filled = load_project_config(ROOT)["commands"]
+    assert [len(step["script"]) for step in filled] == [len(step["script"]) for step in written]
