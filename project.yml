@@ -22,8 +22,9 @@ vars:
   ddi_url: "https://raw.githubusercontent.com/isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
   ddi_md5: "bff87b74e2bef1c9869cffecf2378ac6"
   craft_url: "https://github.com/UCDenver-ccp/CRAFT/archive/2abe82b8bb8089448b84937d5f61d8c218011322.tar.gz"
-  step: "python -m spacy_ddi.cli.steps"
-  evaluate: "python -m spacy_ddi evaluate corpus/ddi/test.spacy --gold-only"
+  # These leave out "python": spaCy joins a line that starts with a variable to one that ends in one.
+  step: "-m spacy_ddi.cli.steps"
+  evaluate: "-m spacy_ddi evaluate corpus/ddi/test.spacy --gold-only"
 
 directories: ["assets", "corpus", "training", "metrics", "packages"]
 
@@ -34,17 +35,15 @@ workflows:
   ablations: [check-device, fetch, convert, vectors, ablate]
   bundle: [check-device, fetch, convert, vectors, parser, statements, mention-finder, train-att-blstm, teachers, distil, evaluate-bundle]
 
-# In a script of several lines, one that ends in a variable needs a space after it: spaCy would
-# otherwise join it to the next.
 commands:
   - name: check-device
     help: "Stop at once if the GPU that was asked for is not there"
-    script: ["${vars.step} device --gpu ${vars.gpu}"]
+    script: ["python ${vars.step} device --gpu ${vars.gpu}"]
     no_skip: true
 
   - name: fetch
     help: "Download and verify DDI-2013"
-    script: ["${vars.step} fetch ${vars.ddi_url} assets/DDICorpus-2013.zip --md5 ${vars.ddi_md5} --folder ${vars.data}"]
+    script: ["python ${vars.step} fetch ${vars.ddi_url} assets/DDICorpus-2013.zip --md5 ${vars.ddi_md5} --folder ${vars.data}"]
     outputs: ["assets/DDICorpus-2013.zip"]
 
   - name: convert
@@ -56,20 +55,20 @@ commands:
   - name: vectors
     help: "Train word vectors"
     script:
-      - "${vars.step} vectors training/vectors.txt --text ${vars.text} "
+      - "python ${vars.step} vectors training/vectors.txt --text ${vars.text}"
       - "python -m spacy init vectors en training/vectors.txt training/vectors"
     deps: ["corpus/ddi"]
     outputs: ["training/vectors"]
 
   - name: train-ddinn
     help: "Train configs/ddinn.cfg"
-    script: ["${vars.step} train configs/ddinn.cfg training/ddinn --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors}"]
+    script: ["python ${vars.step} train configs/ddinn.cfg training/ddinn --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors}"]
     deps: ["configs/ddinn.cfg", "corpus/ddi", "training/vectors"]
     outputs: ["training/ddinn/model-best"]
 
   - name: evaluate-ddinn
     help: "Score it on the test set, and draw its pictures"
-    script: ["${vars.evaluate} --model training/ddinn/model-best -o metrics/ddinn --gpu-id ${vars.gpu}"]
+    script: ["python ${vars.evaluate} --model training/ddinn/model-best -o metrics/ddinn --gpu-id ${vars.gpu}"]
     deps: ["training/ddinn/model-best", "corpus/ddi"]
     outputs: ["metrics/ddinn/scores.json"]
 
@@ -81,13 +80,13 @@ commands:
 
   - name: train-att-blstm
     help: "Train configs/att_blstm.cfg"
-    script: ["${vars.step} train configs/att_blstm.cfg training/att_blstm --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors}"]
+    script: ["python ${vars.step} train configs/att_blstm.cfg training/att_blstm --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors}"]
     deps: ["configs/att_blstm.cfg", "corpus/ddi", "training/vectors"]
     outputs: ["training/att_blstm/model-best"]
 
   - name: evaluate-att-blstm
     help: "Score it on the test set, and draw its pictures"
-    script: ["${vars.evaluate} --model training/att_blstm/model-best -o metrics/att_blstm --gpu-id ${vars.gpu}"]
+    script: ["python ${vars.evaluate} --model training/att_blstm/model-best -o metrics/att_blstm --gpu-id ${vars.gpu}"]
     deps: ["training/att_blstm/model-best", "corpus/ddi"]
     outputs: ["metrics/att_blstm/scores.json"]
 
@@ -99,13 +98,13 @@ commands:
 
   - name: train-transformer
     help: "Train configs/ddinn_trf.cfg"
-    script: ["${vars.step} train configs/ddinn_trf.cfg training/ddinn_trf --schedule ${vars.schedule} --gpu ${vars.gpu} --components.transformer.model.name ${vars.transformer}"]
+    script: ["python ${vars.step} train configs/ddinn_trf.cfg training/ddinn_trf --schedule ${vars.schedule} --gpu ${vars.gpu} --components.transformer.model.name ${vars.transformer}"]
     deps: ["configs/ddinn_trf.cfg", "corpus/ddi"]
     outputs: ["training/ddinn_trf/model-best"]
 
   - name: evaluate-transformer
     help: "Score it on the test set, and draw its pictures"
-    script: ["${vars.evaluate} --model training/ddinn_trf/model-best -o metrics/ddinn_trf --gpu-id ${vars.gpu}"]
+    script: ["python ${vars.evaluate} --model training/ddinn_trf/model-best -o metrics/ddinn_trf --gpu-id ${vars.gpu}"]
     deps: ["training/ddinn_trf/model-best", "corpus/ddi"]
     outputs: ["metrics/ddinn_trf/scores.json"]
 
@@ -117,48 +116,48 @@ commands:
 
   - name: ablate
     help: "Train and score the ablations, skipping those that are finished"
-    script: ["${vars.step} ablate configs/ablations.yml training/ablations --scores metrics/ablations --test corpus/ddi/test.spacy --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors} --names ${vars.ablations}"]
+    script: ["python ${vars.step} ablate configs/ablations.yml training/ablations --scores metrics/ablations --test corpus/ddi/test.spacy --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors} --names ${vars.ablations}"]
     no_skip: true
 
   - name: parser
     help: "Train the tagger and parser on CRAFT, into the package"
     script:
-      - "${vars.step} fetch ${vars.craft_url} assets/craft-conllu.tar.gz --folder ${vars.data} "
-      - "${vars.step} treebank assets/craft-conllu.tar.gz corpus/craft"
-      - "${vars.step} train configs/parser.cfg training/parser --schedule ${vars.schedule} --gpu ${vars.gpu} "
-      - "${vars.step} install training/parser/model-best"
+      - "python ${vars.step} fetch ${vars.craft_url} assets/craft-conllu.tar.gz --folder ${vars.data}"
+      - "python ${vars.step} treebank assets/craft-conllu.tar.gz corpus/craft"
+      - "python ${vars.step} train configs/parser.cfg training/parser --schedule ${vars.schedule} --gpu ${vars.gpu}"
+      - "python ${vars.step} install training/parser/model-best"
     deps: ["configs/parser.cfg"]
     outputs: ["spacy_ddi/bundled/parser"]
 
   - name: statements
     help: "Draw the model-labelled sentences"
-    script: ["${vars.step} statements assets/statements.txt corpus/statements.spacy"]
+    script: ["python ${vars.step} statements assets/statements.txt corpus/statements.spacy"]
     deps: ["assets/statements.txt"]
     outputs: ["corpus/statements.spacy"]
 
   - name: mention-finder
     help: "Train the mention finder and list the drug identifiers, into the package"
     script:
-      - "${vars.step} train configs/mention_finder.cfg training/mention_finder --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors} "
-      - "${vars.step} install training/mention_finder/model-best"
-      - "${vars.step} vocabulary assets/vocabulary_errata.txt"
+      - "python ${vars.step} train configs/mention_finder.cfg training/mention_finder --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors}"
+      - "python ${vars.step} install training/mention_finder/model-best"
+      - "python ${vars.step} vocabulary assets/vocabulary_errata.txt"
     deps: ["configs/mention_finder.cfg", "corpus/ddi", "corpus/statements.spacy", "training/vectors", "assets/vocabulary_errata.txt"]
     outputs: ["spacy_ddi/bundled/mention_finder", "spacy_ddi/bundled/vocabulary.tsv.gz"]
 
   - name: teachers
     help: "Train the student's starting point, and a teacher from each named encoder"
     script:
-      - "${vars.step} train configs/classifier.cfg training/teachers/start --schedule ${vars.schedule} --gpu ${vars.gpu} "
-      - "${vars.step} teach configs/classifier.cfg training/teachers/named --schedule ${vars.schedule} --gpu ${vars.gpu} --components.ddi_classifier.model.pair_depth 6 --training.max_steps 1000 --training.optimizer.learn_rate.initial_rate 0.001 --names ${vars.teachers} "
+      - "python ${vars.step} train configs/classifier.cfg training/teachers/start --schedule ${vars.schedule} --gpu ${vars.gpu}"
+      - "python ${vars.step} teach configs/classifier.cfg training/teachers/named --schedule ${vars.schedule} --gpu ${vars.gpu} --components.ddi_classifier.model.pair_depth 6 --training.max_steps 1000 --training.optimizer.learn_rate.initial_rate 0.001 --names ${vars.teachers}"
     deps: ["configs/classifier.cfg", "corpus/ddi", "corpus/statements.spacy"]
     outputs: ["training/teachers"]
 
   - name: distil
     help: "Train the bundled classifier on the teachers' average, into the package"
     script:
-      - "${vars.step} label corpus/ddi corpus/distilled.spacy --count ${vars.distilled_sentences} --gpu ${vars.gpu} --text ${vars.text} --names training/teachers training/att_blstm"
-      - "${vars.step} train configs/student.cfg training/student --schedule ${vars.schedule} --gpu ${vars.gpu} "
-      - "${vars.step} install training/student/model-best --dev corpus/ddi/dev.spacy --text ${vars.text} "
+      - "python ${vars.step} label corpus/ddi corpus/distilled.spacy --count ${vars.distilled_sentences} --gpu ${vars.gpu} --text ${vars.text} --names training/teachers training/att_blstm"
+      - "python ${vars.step} train configs/student.cfg training/student --schedule ${vars.schedule} --gpu ${vars.gpu}"
+      - "python ${vars.step} install training/student/model-best --dev corpus/ddi/dev.spacy --text ${vars.text}"
     deps: ["configs/student.cfg", "training/teachers", "training/att_blstm/model-best"]
     outputs: ["spacy_ddi/bundled/classifier"]
 
