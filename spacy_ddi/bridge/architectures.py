@@ -41,19 +41,33 @@ class GraphSettings:
         return DDINN(encoder, classes=description["classes"], labels=len(DEPS), **vars(self))
 
 
+def _row_for_each_pair(row: Row) -> list[Row]:
+    return [replace(row, pairs=pair[None]) for pair in row.pairs]
+
+
 @dataclass(frozen=True)
-class ReadOnceDDINN(Architecture):
+class TransformerDDINN(Architecture):
     graph: GraphSettings
     name: str
     pair_depth: int
     dropout: float = field(compare=False)
+    marked: bool = False  # whether each pair has a row of its own, in which the text sees it
 
     nodes_per_batch = 500  # a larger batch leaves the processor's cache
+    nodes_per_training_batch = 2500
+    trains_in_bfloat16 = True
 
     def create(self, description: Description) -> nn.Module:
-        shape = description["shape"]
-        encoder = TransformerEncoder(shape, pair_depth=self.pair_depth, dropout=self.dropout)
+        encoder = TransformerEncoder(
+            description["shape"],
+            pair_depth=self.pair_depth,
+            marked=self.marked,
+            dropout=self.dropout,
+        )
         return self.graph.over(encoder, description)
+
+    def prepare(self, row: Row) -> list[Row]:
+        return _row_for_each_pair(row) if self.marked else [row]
 
     def initialize(self, shim: NetworkShim, description: Description) -> None:
         shape, tokenizer, weights = load_pretrained(self.name)
@@ -85,7 +99,7 @@ class PaperDDINN(ReadPerPair):
     feature_width: int
     dropout: float
 
-    nodes_per_batch = 800
+    nodes_per_batch = nodes_per_training_batch = 800
 
     def create(self, description: Description) -> nn.Module:
         encoder = RecurrentEncoder(
@@ -100,7 +114,7 @@ class PaperDDINN(ReadPerPair):
         return self.graph.over(encoder, description)
 
     def prepare(self, row: Row) -> list[Row]:
-        return [replace(row, pairs=pair[None]) for pair in row.pairs]
+        return _row_for_each_pair(row)
 
 
 @dataclass(frozen=True)
@@ -142,7 +156,15 @@ def build_read_once_ddinn(
     """DDINN over a BERT or RoBERTa model that reads each sentence once. `name` is its start."""
     if graph.lca is not None:
         raise ValueError("LCA pruning needs a graph for each pair: use spacy_ddi.DDINN.v1.")
-    return build_relation_model(ReadOnceDDINN(graph, name, pair_depth, dropout))
+    return build_relation_model(TransformerDDINN(graph, name, pair_depth, dropout))
+
+
+@registry.architectures("spacy_ddi.MarkedDDINN.v1")
+def build_marked_ddinn(
+    *, graph: GraphSettings, name: str, pair_depth: int, dropout: float
+) -> RelationModel:
+    """The same, reading the sentence again for each pair, with the pair marked: a slow teacher."""
+    return build_relation_model(TransformerDDINN(graph, name, pair_depth, dropout, marked=True))
 
 
 @registry.architectures("spacy_ddi.DDINN.v1")

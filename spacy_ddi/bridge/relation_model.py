@@ -41,6 +41,8 @@ class Architecture(ABC):
     """A relation network and the way it reads rows."""
 
     nodes_per_batch = 1500
+    nodes_per_training_batch = 1500
+    trains_in_bfloat16 = False
 
     @abstractmethod
     def create(self, description: Description) -> nn.Module:
@@ -100,13 +102,14 @@ def _forward(
             slots.append(np.arange(total, total + len(row.pairs)))
         total += 1 if row is None else len(row.pairs)
 
-    with shim.running(training=is_train) as network:
+    with shim.running(training=is_train, bfloat16=architecture.trains_in_bfloat16) as network:
         logits = torch.zeros(total, shim.cfg["classes"], device=shim.device)
         logits[:, 0] = _CERTAIN
         lengths = [len(row.nodes) for row in rows]
-        for group in group_by_length(lengths, architecture.nodes_per_batch):
+        size = architecture.nodes_per_training_batch if is_train else architecture.nodes_per_batch
+        for group in group_by_length(lengths, size):
             batch = architecture.collate([rows[number] for number in group], words, shim)
-            logits[np.concatenate([slots[number] for number in group])] = network(batch)
+            logits[np.concatenate([slots[number] for number in group])] = network(batch).float()
 
     def backprop(d_logits: Floats2d) -> Inputs:
         if logits.requires_grad:

@@ -3,7 +3,7 @@
 import hashlib
 import multiprocessing
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import srsly
@@ -19,6 +19,12 @@ from spacy_ddi.networks.int8 import with_int8_layers
 Description = dict[str, Any]
 
 FORMAT = 1
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class NetworkShim(PyTorchShim):
@@ -58,16 +64,23 @@ class NetworkShim(PyTorchShim):
         self._model = network.to(self.device).eval()
 
     @contextmanager
-    def running(self, *, training: bool) -> Iterator[nn.Module]:
-        """The network, set up to learn or to predict."""
+    def running(self, *, training: bool, bfloat16: bool = False) -> Iterator[nn.Module]:
+        """The network, set up to learn or to predict.
+
+        `bfloat16` lets a training run, with its evaluations, use it on hardware that has it.
+        """
         if multiprocessing.parent_process() and torch.get_num_threads() > 1:
             torch.set_num_threads(1)  # a forked child hangs in its parent's thread pool
         if self.network.training != training:
             self.network.train(training)
-        fast = self.int8 and not training and not self._stepper and self.device.type == "cpu"
+        learning = training or self._stepper is not None
+        fast = self.int8 and not learning and self.device.type == "cpu"
         if fast and self._fast is None:
             self._fast = with_int8_layers(self.network)
-        with torch.set_grad_enabled(training):
+        precision: Any = nullcontext()
+        if bfloat16 and learning and _has_bfloat16(self.device):
+            precision = torch.autocast(self.device.type, torch.bfloat16)
+        with torch.set_grad_enabled(training), precision:
             yield self._fast if fast and self._fast else self.network
 
     def finish_update(self, optimizer: Optimizer) -> None:

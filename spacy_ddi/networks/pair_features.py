@@ -30,20 +30,32 @@ def places(batch: Batch, pairs: Tensor) -> Tensor:
     return nn.functional.pad(codes, (0, 1), value=_ROLES * _ZONES * _PATH_STEPS)
 
 
-class PlaceBias(nn.Module):
-    """How much more each attention head of a pair looks at a place."""
+class PlaceEmbedding(nn.Module):
+    """Embeds the codes of `places`. The scale sets how far a short training run can move it."""
 
-    def __init__(self, heads: int) -> None:
+    def __init__(self, width: int, *, spreads: tuple[float, float, float], scale: float) -> None:
         super().__init__()
-        self.role = nn.Parameter(torch.randn(_ROLES, 1, 1, heads) * 0.1)
-        self.zone = nn.Parameter(torch.randn(1, _ZONES, 1, heads) * 0.2)
-        self.steps = nn.Parameter(torch.randn(1, 1, _PATH_STEPS, heads) * 0.1)
+        self.scale = scale
+        self.role = nn.Parameter(torch.randn(_ROLES, 1, 1, width) * spreads[0])
+        self.zone = nn.Parameter(torch.randn(1, _ZONES, 1, width) * spreads[1])
+        self.steps = nn.Parameter(torch.randn(1, 1, _PATH_STEPS, width) * spreads[2])
 
     def forward(self, codes: Tensor) -> Tensor:
-        """(P, T) to (P, T, heads)."""
+        """(T,) to (T, width)."""
         table = (self.role + self.zone + self.steps).flatten(0, 2)
-        # Scaled up, so that a short training run can move it by whole logits.
-        return nn.functional.embedding(codes, 5 * nn.functional.pad(table, (0, 0, 0, 1)))
+        return nn.functional.embedding(codes, self.scale * nn.functional.pad(table, (0, 0, 0, 1)))
+
+
+def attention_bias(heads: int) -> PlaceEmbedding:
+    """How much more each attention head of a pair looks at a place."""
+    return PlaceEmbedding(heads, spreads=(0.1, 0.2, 0.1), scale=5)
+
+
+def pair_marks(width: int) -> PlaceEmbedding:
+    """What tells each word piece where it stands relative to its row's only pair."""
+    marks = PlaceEmbedding(width, spreads=(0.08, 0, 0), scale=0.5)
+    nn.init.zeros_(marks.role[:2])  # words and other drugs start as the encoder knows them
+    return marks
 
 
 class PairEmbedding(nn.Module):

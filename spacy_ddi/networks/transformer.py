@@ -3,6 +3,8 @@
 The text passes through the layers without padding. Each pair is one more token, made from its two
 mentions, that passes through the top layers only. It attends to the text and the text does not see
 it, so a pair's score does not depend on which other pairs are asked about.
+
+A `marked` encoder gets one pair to a row, and the text does see it.
 """
 
 from functools import partial
@@ -14,7 +16,7 @@ from torch import Tensor, nn
 from spacy_ddi.networks.batch import Batch, Kind
 from spacy_ddi.networks.context import Context, ContextEncoder
 from spacy_ddi.networks.int8 import HeavyLinear
-from spacy_ddi.networks.pair_features import PairEmbedding, PlaceBias, places
+from spacy_ddi.networks.pair_features import PairEmbedding, attention_bias, pair_marks, places
 
 # One row's keys and values, each (1, heads, pieces, head width).
 Memory = tuple[Tensor, Tensor]
@@ -46,7 +48,7 @@ class Layer(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def _by_row(self, states: Tensor, counts: list[int]) -> list[Tensor]:
-        heads = states.unflatten(1, (self.heads, -1)).transpose(0, 1)
+        heads = states.float().unflatten(1, (self.heads, -1)).transpose(0, 1)
         return list(heads[None].split(counts, 2))
 
     def remember(self, text: Tensor, lengths: list[int]) -> list[Memory]:
@@ -62,12 +64,14 @@ class Layer(nn.Module):
         biases: list[Tensor] | None = None,
     ) -> Tensor:
         """(sum of counts, D) to the same. Each run of states attends to its own row's memory."""
-        attended = [
-            nn.functional.scaled_dot_product_attention(
-                query, *memories[i], attn_mask=biases[i] if biases else None
-            )[0].transpose(0, 1)
-            for i, query in enumerate(self._by_row(self.query(states), counts))
-        ]
+        queries = self._by_row(self.query(states), counts)
+        with torch.autocast(states.device.type, enabled=False):  # bfloat16 is slower at this size
+            attended = [
+                nn.functional.scaled_dot_product_attention(
+                    query, *memories[i], attn_mask=biases[i] if biases else None
+                )[0].transpose(0, 1)
+                for i, query in enumerate(queries)
+            ]
         merged = self.merge(torch.cat(attended).flatten(1))
         states = self.attention_norm(states + self.dropout(merged))
         update = self.contract(nn.functional.gelu(self.expand(states)))
@@ -93,14 +97,15 @@ class Bert(nn.Module):
 
 
 class TransformerEncoder(ContextEncoder):
-    def __init__(self, shape: Shape, *, pair_depth: int, dropout: float) -> None:
+    def __init__(self, shape: Shape, *, pair_depth: int, marked: bool, dropout: float) -> None:
         super().__init__()
         self.word_width = self.width = self.pair_width = shape["width"]
         self.pretrained = Bert(shape, dropout)
         self.kinds = nn.Embedding.from_pretrained(torch.zeros(len(Kind), self.width), freeze=False)
         self.mix = HeavyLinear(2 * self.width, self.width)
         self.pair_embedding = PairEmbedding(self.width)
-        self.biases = nn.ModuleList(PlaceBias(shape["heads"]) for _ in range(pair_depth))
+        self.biases = nn.ModuleList(attention_bias(shape["heads"]) for _ in range(pair_depth))
+        self.marks = pair_marks(self.width) if marked else None
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, batch: Batch) -> Context:
@@ -109,6 +114,8 @@ class TransformerEncoder(ContextEncoder):
         rows = torch.repeat_interleave(pieces.ids.new_tensor(pieces.lengths))
         kinds = batch.kinds[rows, pieces.nodes] * (pieces.nodes >= 0)
         embedded = self.pretrained.embed(pieces.ids, pieces.lengths) + self.kinds(kinds)
+        if self.marks:
+            embedded = embedded + self.marks(places(batch, batch.pairs)[rows, pieces.nodes])
         levels = [self.dropout(self.pretrained.norm(embedded))]
         memories = []
         for layer in self.pretrained.layers:
