@@ -63,12 +63,14 @@ class Architecture(ABC):
 def build_relation_model(
     architecture: Architecture, tok2vec: TokenVectors | None = None
 ) -> RelationModel:
+    shim = NetworkShim(architecture.create)
+    shim.bfloat16 = architecture.trains_in_bfloat16
     return Model(
         "ddi_relations",
         _forward,
         init=_initialize,
         layers=[] if tok2vec is None else [tok2vec],
-        shims=[NetworkShim(architecture.create)],
+        shims=[shim],
         attrs={"architecture": architecture},
     )
 
@@ -102,7 +104,7 @@ def _forward(
             slots.append(np.arange(total, total + len(row.pairs)))
         total += 1 if row is None else len(row.pairs)
 
-    with shim.running(training=is_train, bfloat16=architecture.trains_in_bfloat16) as network:
+    with shim.running(training=is_train) as network:
         logits = torch.zeros(total, shim.cfg["classes"], device=shim.device)
         logits[:, 0] = _CERTAIN
         lengths = [len(row.nodes) for row in rows]
@@ -112,8 +114,7 @@ def _forward(
             logits[np.concatenate([slots[number] for number in group])] = network(batch).float()
 
     def backprop(d_logits: Floats2d) -> Inputs:
-        if logits.requires_grad:
-            logits.backward(xp2torch(d_logits, device=shim.device))
+        shim.backprop(logits, d_logits)
         if upstream is not None:
             gradients = [torch.zeros_like(t) if t.grad is None else t.grad for t in upstream]
             backprop_upstream([torch2xp(gradient) for gradient in gradients])

@@ -8,7 +8,8 @@ from typing import Any
 
 import srsly
 import torch
-from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device
+from thinc.api import Model, Optimizer, PyTorchShim, get_torch_default_device, xp2torch
+from thinc.types import Floats2d
 from torch import nn
 
 from spacy_ddi.bridge.optimizer import Stepper
@@ -38,6 +39,7 @@ class NetworkShim(PyTorchShim):
         self._fast: nn.Module | None = None
         self.compact = False  # whether to save matrices as integers
         self.int8 = False  # whether to predict with integers, on a CPU and outside training
+        self.bfloat16 = False  # whether a training run uses it, on hardware that has it
 
     @property
     def is_built(self) -> bool:
@@ -64,11 +66,8 @@ class NetworkShim(PyTorchShim):
         self._model = network.to(self.device).eval()
 
     @contextmanager
-    def running(self, *, training: bool, bfloat16: bool = False) -> Iterator[nn.Module]:
-        """The network, set up to learn or to predict.
-
-        `bfloat16` lets a training run, with its evaluations, use it on hardware that has it.
-        """
+    def running(self, *, training: bool) -> Iterator[nn.Module]:
+        """The network, set up to learn or to predict."""
         if multiprocessing.parent_process() and torch.get_num_threads() > 1:
             torch.set_num_threads(1)  # a forked child hangs in its parent's thread pool
         if self.network.training != training:
@@ -78,10 +77,14 @@ class NetworkShim(PyTorchShim):
         if fast and self._fast is None:
             self._fast = with_int8_layers(self.network)
         precision: Any = nullcontext()
-        if bfloat16 and learning and _has_bfloat16(self.device):
+        if self.bfloat16 and learning and _has_bfloat16(self.device):
             precision = torch.autocast(self.device.type, torch.bfloat16)
         with torch.set_grad_enabled(training), precision:
             yield self._fast if fast and self._fast else self.network
+
+    def backprop(self, output: torch.Tensor, gradient: Floats2d) -> None:
+        if output.requires_grad:  # not so if there was nothing to read
+            output.backward(xp2torch(gradient, device=self.device))
 
     def finish_update(self, optimizer: Optimizer) -> None:
         if not self.is_built:
