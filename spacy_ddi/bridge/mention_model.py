@@ -94,7 +94,9 @@ def start_tagger(model: MentionModel, classes: int, vocab: Vocab, lexicon: Lexic
         "lexicon_bits": torch.tensor(list(names.values()), dtype=torch.uint8),
     }
     if settings["encoder"]:
-        description["shape"], description["tokenizer"], weights = load_pretrained(settings["encoder"])
+        description["shape"], description["tokenizer"], weights = load_pretrained(
+            settings["encoder"]
+        )
         tables |= {f"pretrained.{name}": value for name, value in weights.items()}
     shim = get_shim(model)
     shim.build(description)

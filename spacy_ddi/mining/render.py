@@ -6,7 +6,7 @@ from itertools import groupby
 
 from spacy.tokens import Doc
 
-from spacy_ddi.pipeline.annotations import MENTIONS, Relation, get_relations
+from spacy_ddi.pipeline.annotations import Relation, get_mentions, get_relations
 
 Mention = tuple[int, int, str]
 
@@ -63,7 +63,7 @@ def _arcs(relations: list[Relation]) -> str:
 def render(doc: Doc) -> Html:
     """The text with its mentions marked, and each sentence's relations drawn under it."""
     text, relations = doc.text, get_relations(doc)
-    spans = [*doc.spans.get(MENTIONS, ()), *(s for r in relations for s in (r.drug1, r.drug2))]
+    spans = [*get_mentions(doc), *(s for r in relations for s in (r.drug1, r.drug2))]
     mentions = sorted({(span.start_char, span.end_char, span.label_) for span in spans})
     parts, done = [], 0
     for end, group in groupby(relations, lambda relation: relation["sent_end"]):

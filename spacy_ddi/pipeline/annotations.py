@@ -4,11 +4,13 @@ Everything is stored as plain values under Span extensions, with offsets relativ
 that form it survives DocBin, pickle, `Doc.from_docs` and `Span.as_doc(copy_user_data=True)`.
 """
 
+import struct
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import srsly
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
 
@@ -53,6 +55,26 @@ def _span(doc: Doc, start: int, end: int, label: str = "") -> Span:
     if span is None:
         raise ValueError(f"Characters {start} to {end} are not in this Doc.")
     return span
+
+
+def get_mentions(doc: Doc, key: str = MENTIONS) -> list[Span]:
+    """`doc.spans[key]`, which is first mended if tokens have been merged or split.
+
+    spaCy leaves a group's token numbers as they were, and then gives wrong spans or raises. Only
+    the group's saved form still shows the characters.
+    """
+    if key not in doc.spans:
+        return []
+    group = doc.spans[key]
+    for number, saved in enumerate(srsly.msgpack_loads(group.to_bytes())["spans"]):
+        span_id, kb_id, label, start, end, first, last = struct.unpack(">QQQllll", saved)
+        in_doc = start < end <= len(doc)
+        if start < end and not (
+            in_doc and (doc[start].idx, doc[end - 1].idx + len(doc[end - 1])) == (first, last)
+        ):
+            moved = _span(doc, first, last)
+            group[number] = Span(doc, moved.start, moved.end, label, kb_id=kb_id, span_id=span_id)
+    return list(group)
 
 
 def _describe(mention: Span, origin: int) -> list[Any]:

@@ -23,6 +23,7 @@ from spacy_ddi.pipeline.annotations import (
     Pair,
     Relation,
     get_candidates,
+    get_mentions,
     get_relations,
     is_set,
     pair_maker,
@@ -68,7 +69,7 @@ def prepare(docs: list[Doc], *, distinct_drugs: bool = False) -> tuple[list[Cand
     unpaired = [doc for doc in docs if not is_set(doc, PAIRS)]
     bundled_finder().annotate(unpaired)
     for doc in unpaired:
-        set_candidates(doc, find_candidates(doc, doc.spans[MENTIONS]))
+        set_candidates(doc, find_candidates(doc, get_mentions(doc)))
     found = [(number, item) for number, doc in enumerate(docs) for item in get_candidates(doc)]
     if distinct_drugs:
         found = [(number, without_self_pairs(item)) for number, item in found]

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from spacy_ddi.pipeline.abbreviations import read_definitions
-from spacy_ddi.pipeline.annotations import MENTIONS, Candidates, fetch, store
+from spacy_ddi.pipeline.annotations import MENTIONS, Candidates, fetch, get_mentions, store
 from spacy_ddi.pipeline.vocabulary import Drug, Vocabulary, bundled_vocabulary, spelling_key
 
 _LINK = "ddi_link"
@@ -98,7 +98,7 @@ class Linker:
                 f"ddi_linker needs doc.spans[{self.spans_key!r}]: add it after the component that "
                 "finds mentions."
             )
-        if mentions := doc.spans[self.spans_key]:
+        if mentions := get_mentions(doc, self.spans_key):
             link(doc, mentions, self.vocabulary)
         return doc
 

@@ -8,7 +8,14 @@ from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_ddi.pipeline.annotations import MENTIONS, PAIRS, Candidates, mark_as_set, set_candidates
+from spacy_ddi.pipeline.annotations import (
+    MENTIONS,
+    PAIRS,
+    Candidates,
+    get_mentions,
+    mark_as_set,
+    set_candidates,
+)
 from spacy_ddi.pipeline.mention_finder import bundled_finder
 from spacy_ddi.pipeline.sentencizer import split_sentences
 
@@ -66,7 +73,7 @@ class PairBuilder:
                 f"ddi_pair_builder takes mentions from doc.spans[{self.spans_key!r}], "
                 "which no earlier component has set."
             )
-        return doc.spans[self.spans_key]
+        return get_mentions(doc, self.spans_key)
 
     def __call__(self, doc: Doc) -> Doc:
         set_candidates(doc, find_candidates(doc, self._mentions(doc)))

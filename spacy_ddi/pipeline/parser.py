@@ -17,6 +17,7 @@ from spacy_ddi.bridge.rows import Parse
 from spacy_ddi.bridge.words import clean
 from spacy_ddi.bundled import BUNDLE
 from spacy_ddi.pipeline.annotations import fetch, get_candidates, store
+from spacy_ddi.pipeline.linker import without_self_pairs
 
 _PARSE = "ddi_parse"
 _lock = threading.Lock()  # a memory zone belongs to one thread at a time
@@ -69,7 +70,8 @@ def _own_parse(sent: Span) -> Parse | None:
 class CandidateParser:
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in minibatch(stream, batch_size):
-            get_parses([found.sent for doc in docs for found in get_candidates(doc)])
+            found = (without_self_pairs(item) for doc in docs for item in get_candidates(doc))
+            get_parses([item.sent for item in found if item.chosen != []])
             yield from docs
 
     def __call__(self, doc: Doc) -> Doc:

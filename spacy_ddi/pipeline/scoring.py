@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import registry
 
-from spacy_ddi.pipeline.annotations import MENTIONS, RELATIONS, get_relations, is_set
+from spacy_ddi.pipeline.annotations import MENTIONS, RELATIONS, get_mentions, get_relations, is_set
 
 # Gold mentions whose words are not adjacent. The Span is one fragment, so a mention finder that
 # happens to give that fragment has not found the mention.
@@ -51,7 +51,7 @@ def relation_outcomes(
 def mention_outcomes(example: Example) -> Iterator[tuple[str, str]]:
     """Gold and predicted type of each stretch of text that either side calls a mention."""
     gold, predicted = (
-        {(span.start_char, span.end_char): span.label_ for span in doc.spans.get(MENTIONS, ())}
+        {(span.start_char, span.end_char): span.label_ for span in get_mentions(doc)}
         for doc in (example.reference, example.predicted)
     )
     unreachable = _unreachable(example)

@@ -6,7 +6,7 @@ from spacy.attrs import IDX, IS_SPACE, IS_TITLE, SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_ddi.pipeline.annotations import MENTIONS
+from spacy_ddi.pipeline.annotations import get_mentions
 from spacy_ddi.pipeline.sentence_rules import sentence_starts
 
 # Anything longer is a flattened table or text that lost its punctuation. Pairs grow with the
@@ -30,7 +30,7 @@ def split_sentences(doc: Doc) -> Doc:
         return doc
     offsets, is_space, is_title = doc.to_array([IDX, IS_SPACE, IS_TITLE]).astype(np.int64).T
     allowed = is_space == 0
-    for mention in doc.spans.get(MENTIONS, ()):
+    for mention in get_mentions(doc):
         allowed[mention.start + 1 : mention.end] = False
     words = np.flatnonzero(is_space == 0)
     found = np.searchsorted(offsets[words], sentence_starts(doc.text))

@@ -104,6 +104,24 @@ def test_results_follow_joining_cutting_and_merging(nlp):
     assert doc._.ddi_relations[1].drug2._.drug_name == "Aspirin"
 
 
+@pytest.mark.parametrize("step", range(1, 6))
+@pytest.mark.parametrize("change", ["merge", "split"])
+def test_tokens_may_change_between_any_two_steps(nlp, step, change):
+    doc = nlp(TEXT, disable=nlp.pipe_names[step:])
+    with doc.retokenize() as retokenizer:
+        if change == "merge":
+            retokenizer.merge(doc[2:5])
+        else:
+            retokenizer.split(doc[4], ["concentration", "s"], heads=[(doc[4], 0)] * 2)
+    for _, component in nlp.pipeline[step:]:
+        doc = component(doc)
+    assert triples(doc) == FOUND
+    assert [relation.drug2._.drug_name for relation in doc._.ddi_relations] == [
+        "Midazolam",
+        "Aspirin",
+    ]
+
+
 def test_memory_zones_and_threads(nlp):
     for _ in range(2):
         with nlp.memory_zone():
