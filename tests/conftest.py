@@ -1,8 +1,11 @@
 import json
+import shutil
 import string
+import subprocess
+import sys
 
 import pytest
-from helpers import tiny_corpus_xml
+from helpers import ROOT, tiny_corpus_xml
 
 import spacy_ddi
 from spacy_ddi.cli.main import main
@@ -50,3 +53,25 @@ def tiny_bert(tmp_path_factory):
     config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=3, **sizes)
     transformers.BertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """The working tree as an sdist, the wheel made from that, and a git repository."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("needs a clone")
+    folder = tmp_path_factory.mktemp("built")
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
+        if (ROOT / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "Everything"]):
+        subprocess.run([*git, *command], cwd=folder, check=True, capture_output=True)
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation", folder], check=True)
+    return {
+        "wheel": next(folder.glob("dist/*.whl")),
+        "sdist": next(folder.glob("dist/*.tar.gz")),
+        "git": f"git+{folder.as_uri()}",
+    }

@@ -2,6 +2,9 @@
 
 import random
 import re
+import site
+import subprocess
+import venv
 from itertools import combinations
 from pathlib import Path
 
@@ -23,6 +26,35 @@ _FRAMES = {
     "advise": "Never give {} with the following drugs: {}; see also {}.",
     "int": "Reports say that {} interacts with {}, as the leaflet of {} notes.",
 }
+
+
+_OFFLINE = """
+import sys
+
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        raise SystemExit(f"used the network: {arguments}")
+
+sys.addaudithook(refuse)
+"""
+
+
+class Environment:
+    """A new virtual environment that borrows its dependencies, and is offline after the install."""
+
+    def __init__(self, folder, *requirements):
+        self.folder = folder
+        venv.create(folder / "env", symlinks=True)
+        (self.packages,) = folder.glob("env/lib/*/site-packages")
+        (self.packages / "borrowed.pth").write_text(site.getsitepackages()[0])
+        options = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+        self.run("python", "-m", "pip", "install", *options, *requirements)
+        (self.packages / "offline.py").write_text(_OFFLINE)
+        (self.packages / "offline.pth").write_text("import offline")
+
+    def run(self, program, *arguments):
+        command = [self.folder / "env" / "bin" / program, *arguments]
+        return subprocess.check_output(command, cwd=self.folder, text=True)
 
 
 def triples(doc):

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from spacy_ddi.cli.common import add_command, add_model_options, probability
+from spacy_ddi.cli.common import add_command, add_model_options, positive, probability
 
 
 def add_commands(commands: Any) -> None:
@@ -13,6 +13,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("corpus", type=Path, help="XML as in DDI-2013: a file, folder or zip")
     parser.add_argument("output", type=Path, help="the folder for the DocBins")
     parser.add_argument("--dev-share", type=probability, default=0.15, help="of train's documents")
+    parser.add_argument("--dev-fold", type=positive, default=1, help="which such share is dev")
 
     parser = add_command(commands, "evaluate", evaluate)
     parser.add_argument("corpus", type=Path, help="XML as in DDI-2013, or a DocBin")
@@ -25,7 +26,8 @@ def convert(options: Namespace) -> None:
     """Turn an annotated corpus into DocBins, with dev split from train by document."""
     from spacy_ddi.training.corpus import convert_corpus
 
-    for part, counts in convert_corpus(options.corpus, options.output, options.dev_share).items():
+    parts = convert_corpus(options.corpus, options.output, options.dev_share, options.dev_fold)
+    for part, counts in parts.items():
         print(f"{part}:", ", ".join(f"{count:,} {name}" for name, count in counts.items()))
 
 

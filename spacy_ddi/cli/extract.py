@@ -3,20 +3,20 @@
 import os
 import sys
 from argparse import Namespace
+from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from spacy_ddi.cli.common import add_command, add_model_options, positive, refuse_overwriting, say
-from spacy_ddi.mining.extraction import stream_results
+from spacy_ddi.mining.dispatch import run_extraction
 from spacy_ddi.mining.inputs import find_files
 from spacy_ddi.mining.readers.formats import READERS
 from spacy_ddi.mining.records import Failure, InputError, ReadOptions
 from spacy_ddi.mining.results import Result, Tally
-from spacy_ddi.mining.runners import Runner, local_runner
 from spacy_ddi.mining.storage import STDIN, File, is_remote, replacing
 from spacy_ddi.mining.worker import Settings
 from spacy_ddi.mining.writers import WRITERS, extension_of, show_rows, write_jsonl
@@ -108,33 +108,16 @@ def extract(options: Namespace) -> int:
     )
     keep_docs = (options.output or "").lower().endswith(".spacy")
     settings = Settings(model, options.threshold, vocabulary, options.gpu_id, keep_docs)
-    runner: Runner = local_runner(options.workers or 1)
-    if options.ray:
-        from spacy_ddi.mining import cluster
-
-        workers = cluster.start_workers(options.ray, options.workers, gpu=options.gpu_id >= 0)
-        runner = partial(cluster.run_on, workers)
+    folder = _anywhere(options.output) if _is_folder(options.output) else None
+    where = {"folder": folder, "workers": options.workers, "ray": options.ray}
     tally = Tally()
     total = sum(file.size for file in files) or None
-    try:
-        with tqdm(total=total, unit="B", unit_scale=True, disable=None, leave=False) as bar:
-            if not _is_folder(options.output):
-                results = stream_results(files, missing, reading, settings, runner, bar.update)
-                _write(_reported(results, tally), options.output)
-            elif missing:  # a job cannot take in more files later
-                raise InputError(str(missing[0]))
-            else:
-                from spacy_ddi.mining.job_folder import read_finished
-                from spacy_ddi.mining.jobs import Job
-
-                job = Job(files, _anywhere(options.output), reading, settings)
-                if options.ray:
-                    cluster.run_job(job, workers, bar.update)
-                else:
-                    job.run(runner, bar.update)
-                for _ in _reported((result for _, result in read_finished(job.folder)), tally):
-                    pass
-    except _NothingRead:
-        pass
+    bar = tqdm(total=total, unit="B", unit_scale=True, disable=None, leave=False)
+    with suppress(_NothingRead), bar:
+        results = run_extraction(files, missing, reading, settings, **where, advance=bar.update)
+        if folder:
+            deque(_reported(results, tally), maxlen=0)
+        else:
+            _write(_reported(results, tally), options.output)
     say(str(tally))
     return int(tally.failed > 0)

@@ -8,6 +8,8 @@ from typing import Any
 
 import spacy
 from spacy.cli._util import parse_config_overrides
+from spacy.language import Language
+from spacy.tokens import Doc
 
 from spacy_ddi.cli.common import add_command
 from spacy_ddi.cli.main import main as spacy_ddi
@@ -15,7 +17,7 @@ from spacy_ddi.cli.main import run_command
 from spacy_ddi.pipeline.bundle import use_gpu
 from spacy_ddi.pipeline.tokenizer import blank_pipeline
 from spacy_ddi.pipeline.vocabulary import BUNDLED_VOCABULARY
-from spacy_ddi.training import assets, bundling, distillation, runs
+from spacy_ddi.training import assets, bundling, distillation, runs, sampling
 from spacy_ddi.training.corpus import write_docs
 from spacy_ddi.training.drug_names import build_vocabulary
 from spacy_ddi.training.readers import read_docs
@@ -50,7 +52,7 @@ def vectors(options: Namespace) -> None:
 
 def statements(options: Namespace) -> None:
     """Draw labelled sentences from the patterns."""
-    write_docs(draw_statements(options.source, each=8), options.output)
+    write_docs(draw_statements(options.source, each=options.count), options.output)
 
 
 def _train(options: Namespace, config: Path, output: Path, schedule: str, **more: Any) -> None:
@@ -85,11 +87,23 @@ def teach(options: Namespace) -> None:
         _train(options, options.source, options.output / str(seed), options.schedule, **settings)
 
 
+def _choose(options: Namespace, finder: Language, rule: sampling.Rule) -> list[Doc]:
+    known = read_docs(blank_pipeline(), options.source)
+    return sampling.choose_sentences(finder, text_files(options.text), rule, options.count, known)
+
+
+def tag(options: Namespace) -> None:
+    """Choose unlabelled sentences and give them a teacher's mentions."""
+    use_gpu(options.gpu)
+    write_docs(_choose(options, spacy.load(options.teacher), sampling.for_mentions), options.output)
+
+
 def label(options: Namespace) -> None:
     """Choose unlabelled sentences and give them the teachers' soft labels."""
     use_gpu(options.gpu)
-    known = read_docs(blank_pipeline(), options.source)
-    docs = distillation.choose_sentences(text_files(options.text), options.count, known)
+    finder = blank_pipeline()
+    finder.add_pipe("ddi_mention_finder")
+    docs = _choose(options, finder, sampling.for_relations)
     folders = [found for name in options.names for found in sorted(Path(name).rglob("model-best"))]
     print(f"{len(docs):,} sentences, labelled by", *folders)
     distillation.add_soft_labels(docs, map(spacy.load, folders))
@@ -125,17 +139,18 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--count": {"type": int},
     "--schedule": {"default": "quick"},
     "--gpu": {"type": int, "default": -1},
-    **{name: {"type": Path} for name in ("--dev", "--test", "--scores")},
+    **{name: {"type": Path} for name in ("--dev", "--test", "--scores", "--teacher")},
 }
 _STEPS = {
     device: "--gpu",
     fetch: "url output --folder --md5",
     treebank: "source output",
     vectors: "output --text",
-    statements: "source output",
+    statements: "source output --count",
     train: "source output --schedule --gpu",
     ablate: "source output --scores --test --names --schedule --gpu",
     teach: "source output --names --schedule --gpu",
+    tag: "source output --text --teacher --count --gpu",
     label: "source output --text --names --count --gpu",
     install: "source --text --dev",
     vocabulary: "source",

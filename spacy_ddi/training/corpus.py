@@ -131,17 +131,24 @@ def read_corpus(source: Path) -> dict[str, list[Doc]]:
     return parts
 
 
-def split_dev(docs: list[Doc], share: float) -> tuple[list[Doc], list[Doc]]:
+def split_dev(docs: list[Doc], share: float, fold: int = 1) -> tuple[list[Doc], list[Doc]]:
     """Train and dev, by document, with the same share of MedLine as of the rest.
 
     Documents with a very long list stay in train: one such sentence can outweigh a dev set.
+    No two folds have a dev document in common.
     """
+    if fold * share > 1:
+        raise ValueError(f"There is no fold {fold} with a dev share of {share}.")
     documents = {doc.user_data[DOCUMENT] for doc in docs}
     heavy = {doc.user_data[DOCUMENT] for doc in docs if len(doc.spans[MENTIONS]) > _LONG_LIST}
     dev: set[str] = set()
     for is_medline in (False, True):
         group = sorted(name for name in documents - heavy if ("MedLine" in name) == is_medline)
-        dev.update(random.Random(0).sample(group, round(share * len(group))))
+        chance, size, drawn = random.Random(0), round(share * len(group)), []
+        for _ in range(fold):
+            group = [name for name in group if name not in drawn]
+            drawn = chance.sample(group, min(size, len(group)))
+        dev.update(drawn)
     return (
         [doc for doc in docs if doc.user_data[DOCUMENT] not in dev],
         [doc for doc in docs if doc.user_data[DOCUMENT] in dev],
@@ -164,12 +171,14 @@ def write_docs(docs: Iterable[Doc], path: Path) -> None:
     DocBin(docs=docs, store_user_data=True).to_disk(path)
 
 
-def convert_corpus(source: Path, output: Path, dev_share: float) -> dict[str, dict[str, int]]:
+def convert_corpus(
+    source: Path, output: Path, dev_share: float, fold: int = 1
+) -> dict[str, dict[str, int]]:
     """Write a DocBin for each part, and count what the parts hold."""
     parts = read_corpus(source)
     counts = {name: count(docs) for name, docs in parts.items()}
     if "train" in parts:
-        parts["train"], parts["dev"] = split_dev(parts["train"], dev_share)
+        parts["train"], parts["dev"] = split_dev(parts["train"], dev_share, fold)
         counts["dev (of train)"] = count(parts["dev"])
     for name, docs in parts.items():
         write_docs(docs, output / f"{name}.spacy")

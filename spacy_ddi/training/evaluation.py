@@ -161,5 +161,7 @@ def format_report(report: dict[str, Any]) -> str:
         parts = (
             scores["per_type"] | scores["per_source"] | {"any type": {"f": scores["detection_f"]}}
         )
+        sizes = scores.get("f_by_mentions", {})
+        parts |= {f"{size} mentions": {"f": f} for size, f in sizes.items()}
         lines += [line(f"  {name}", part) for name, part in parts.items()]
     return "\n".join(lines)

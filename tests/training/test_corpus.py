@@ -6,7 +6,7 @@ from spacy.training import Example
 
 from spacy_ddi.pipeline.scoring import score_relations
 from spacy_ddi.training.augment import grow_list, swap_names
-from spacy_ddi.training.corpus import DOCUMENT, convert_corpus, read_corpus
+from spacy_ddi.training.corpus import DOCUMENT, convert_corpus, read_corpus, split_dev
 from spacy_ddi.training.readers import read_docs
 from spacy_ddi.training.statements import draw_statements
 
@@ -49,6 +49,14 @@ def test_dev_is_split_from_train_by_document(tiny_corpus, tmp_path, nlp):
         for part in ("train", "dev")
     )
     assert (len(train), len(dev), train & dev) == (10, 4, set())
+
+
+def test_folds_share_no_dev_document(tiny_corpus):
+    docs = read_corpus(tiny_corpus)["train"]
+    folds = [{doc.user_data[DOCUMENT] for doc in split_dev(docs, 0.3, n)[1]} for n in (1, 2, 3)]
+    assert len(set.union(*folds)) == sum(map(len, folds)) == 12
+    with pytest.raises(ValueError, match="no fold 4"):
+        split_dev(docs, 0.3, 4)
 
 
 @pytest.mark.parametrize("seed", range(10))

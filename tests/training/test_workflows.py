@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from helpers import ROOT, TEXT
+from helpers import ROOT, TEXT, Environment
 from weasel.util.config import load_project_config
 
 from spacy_ddi.cli import steps
@@ -59,9 +59,14 @@ def test_all_ends_in_scores_pictures_and_a_wheel(project):
     pictures = {path.stem for path in (folder / "metrics/ddinn").glob("*.png")}
     assert pictures == {"attention", "confusion", "distance", "training"}
     (package,) = (folder / "packages").iterdir()
-    assert list(package.glob("dist/*.whl"))
     assert "spacy-ddi" in (package / "meta.json").read_text().replace("_", "-")
     assert run("all").stdout.count("Skipping") == 6
+
+
+def test_the_installed_wheel_loads_by_name_with_no_import_of_ours(project, built, tmp_path):
+    (wheel,) = project[0].glob("packages/*/dist/*.whl")
+    script = f"import spacy; print(len(spacy.load('en_ddinn')({TEXT!r})._.ddi_pairs))"
+    assert Environment(tmp_path, built["wheel"], wheel).run("python", "-c", script) == "3\n"
 
 
 def test_a_missing_gpu_stops_the_run(project):
