@@ -13,10 +13,12 @@ vars:
   vectors: "training/vectors"
   # "quick" stops early on dev, "paper" is the papers' full schedule, and a number is so many steps.
   schedule: "quick"
-  # The encoder of the transformer config, and those of the bundled classifier's teachers.
+  # The encoder of the transformer config.
   transformer: "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext"
-  teachers: "intfloat/e5-small-v2"
-  distilled_sentences: 12000
+  # The encoders of the bundle's teachers, the quickest first, and how many sentences they label.
+  teachers: "intfloat/e5-small-v2 FacebookAI/roberta-base google-bert/bert-base-uncased"
+  mention_teacher: "FacebookAI/roberta-base"
+  sentences: 40000
   # Rows of configs/ablations.yml. Empty means all.
   ablations: ""
   ddi_url: "https://raw.githubusercontent.com/isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
@@ -33,7 +35,7 @@ workflows:
   att-blstm: [check-device, fetch, convert, vectors, train-att-blstm, evaluate-att-blstm, package-att-blstm]
   transformer: [check-device, fetch, convert, train-transformer, evaluate-transformer, package-transformer]
   ablations: [check-device, fetch, convert, vectors, ablate]
-  bundle: [check-device, fetch, convert, vectors, parser, statements, mention-finder, train-att-blstm, teachers, distil, evaluate-bundle]
+  bundle: [check-device, fetch, convert, vectors, parser, statements, tag, mention-finder, teachers, label, student, evaluate-bundle]
 
 commands:
   - name: check-device
@@ -130,10 +132,20 @@ commands:
     outputs: ["spacy_ddi/bundled/parser"]
 
   - name: statements
-    help: "Draw the model-labelled sentences"
-    script: ["python ${vars.step} statements assets/statements.txt corpus/statements.spacy"]
+    help: "Draw the model-labelled sentences: more for the student, whose corpus is larger"
+    script:
+      - "python ${vars.step} statements assets/statements.txt corpus/statements.spacy --count 8"
+      - "python ${vars.step} statements assets/statements.txt corpus/student_statements.spacy --count 30"
     deps: ["assets/statements.txt"]
-    outputs: ["corpus/statements.spacy"]
+    outputs: ["corpus/statements.spacy", "corpus/student_statements.spacy"]
+
+  - name: tag
+    help: "Train the mention finder's teacher, and have it tag unlabelled sentences"
+    script:
+      - "python ${vars.step} train configs/mention_teacher.cfg training/mention_teacher --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors} --components.ddi_mention_finder.model.encoder ${vars.mention_teacher}"
+      - "python ${vars.step} tag corpus/ddi corpus/tagged.spacy --teacher training/mention_teacher/model-best --count ${vars.sentences} --gpu ${vars.gpu} --text ${vars.text}"
+    deps: ["configs/mention_teacher.cfg", "corpus/ddi", "corpus/statements.spacy", "training/vectors"]
+    outputs: ["corpus/tagged.spacy"]
 
   - name: mention-finder
     help: "Train the mention finder and list the drug identifiers, into the package"
@@ -141,24 +153,27 @@ commands:
       - "python ${vars.step} train configs/mention_finder.cfg training/mention_finder --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors}"
       - "python ${vars.step} install training/mention_finder/model-best"
       - "python ${vars.step} vocabulary assets/vocabulary_errata.txt"
-    deps: ["configs/mention_finder.cfg", "corpus/ddi", "corpus/statements.spacy", "training/vectors", "assets/vocabulary_errata.txt"]
+    deps: ["configs/mention_finder.cfg", "corpus/tagged.spacy", "assets/vocabulary_errata.txt"]
     outputs: ["spacy_ddi/bundled/mention_finder", "spacy_ddi/bundled/vocabulary.tsv.gz"]
 
   - name: teachers
-    help: "Train the student's starting point, and a teacher from each named encoder"
-    script:
-      - "python ${vars.step} train configs/classifier.cfg training/teachers/start --schedule ${vars.schedule} --gpu ${vars.gpu}"
-      - "python ${vars.step} teach configs/classifier.cfg training/teachers/named --schedule ${vars.schedule} --gpu ${vars.gpu} --components.ddi_classifier.model.pair_depth 6 --training.max_steps 1000 --training.optimizer.learn_rate.initial_rate 0.001 --names ${vars.teachers}"
-    deps: ["configs/classifier.cfg", "corpus/ddi", "corpus/statements.spacy"]
+    help: "Train a teacher of the classifier from each named encoder"
+    script: ["python ${vars.step} teach configs/teacher.cfg training/teachers --schedule ${vars.schedule} --gpu ${vars.gpu} --names ${vars.teachers}"]
+    deps: ["configs/teacher.cfg", "corpus/ddi", "corpus/statements.spacy"]
     outputs: ["training/teachers"]
 
-  - name: distil
-    help: "Train the bundled classifier on the teachers' average, into the package"
+  - name: label
+    help: "Give unlabelled sentences the teachers' average prediction"
+    script: ["python ${vars.step} label corpus/ddi corpus/distilled.spacy --count ${vars.sentences} --gpu ${vars.gpu} --text ${vars.text} --teacher training/teachers --names ${vars.teachers}"]
+    deps: ["training/teachers", "spacy_ddi/bundled/mention_finder"]
+    outputs: ["corpus/distilled.spacy"]
+
+  - name: student
+    help: "Train the bundled classifier, into the package"
     script:
-      - "python ${vars.step} label corpus/ddi corpus/distilled.spacy --count ${vars.distilled_sentences} --gpu ${vars.gpu} --text ${vars.text} --names training/teachers training/att_blstm"
       - "python ${vars.step} train configs/student.cfg training/student --schedule ${vars.schedule} --gpu ${vars.gpu}"
       - "python ${vars.step} install training/student/model-best --dev corpus/ddi/dev.spacy --text ${vars.text}"
-    deps: ["configs/student.cfg", "training/teachers", "training/att_blstm/model-best"]
+    deps: ["configs/student.cfg", "corpus/distilled.spacy", "corpus/student_statements.spacy"]
     outputs: ["spacy_ddi/bundled/classifier"]
 
   - name: evaluate-bundle

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import srsly
 import torch
@@ -82,9 +83,14 @@ def _fetch(name: str, file: str) -> Path:
     return Path(hf_hub_download(name, file))
 
 
+def pretrained_config(name: str) -> dict[str, Any]:
+    config: dict[str, Any] = srsly.read_json(_fetch(name, "config.json"))
+    return config
+
+
 def load_pretrained(name: str) -> tuple[Shape, str, dict[str, Tensor]]:
     """The shape, tokenizer and weights of a BERT or RoBERTa model, by Hub name or folder."""
-    config = srsly.read_json(_fetch(name, "config.json"))
+    config = pretrained_config(name)
     family = config["model_type"]
     if family not in ("bert", "roberta"):
         raise ValueError(f"{name} is a {family} model, and the encoder must be BERT or RoBERTa")

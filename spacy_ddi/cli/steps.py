@@ -82,9 +82,10 @@ def ablate(options: Namespace) -> int:
 
 def teach(options: Namespace) -> None:
     """Train a teacher from each named encoder, each with a seed of its own."""
-    for seed, name in enumerate(options.names, 2):
-        settings = {"components.ddi_classifier.model.name": name, "system.seed": seed}
-        _train(options, options.source, options.output / str(seed), options.schedule, **settings)
+    folders = runs.teacher_folders(options.output, options.names)
+    for seed, (name, folder) in enumerate(zip(options.names, folders, strict=True), 1):
+        settings = runs.teacher_overrides(name, seed)
+        _train(options, options.source, folder, options.schedule, **settings)
 
 
 def _choose(options: Namespace, finder: Language, rule: sampling.Rule) -> list[Doc]:
@@ -104,9 +105,9 @@ def label(options: Namespace) -> None:
     finder = blank_pipeline()
     finder.add_pipe("ddi_mention_finder")
     docs = _choose(options, finder, sampling.for_relations)
-    folders = [found for name in options.names for found in sorted(Path(name).rglob("model-best"))]
+    folders = runs.teacher_folders(options.teacher, options.names)
     print(f"{len(docs):,} sentences, labelled by", *folders)
-    distillation.add_soft_labels(docs, map(spacy.load, folders))
+    distillation.add_soft_labels(docs, (spacy.load(path / "model-best") for path in folders))
     write_docs(docs, options.output)
 
 
@@ -151,7 +152,7 @@ _STEPS = {
     ablate: "source output --scores --test --names --schedule --gpu",
     teach: "source output --names --schedule --gpu",
     tag: "source output --text --teacher --count --gpu",
-    label: "source output --text --names --count --gpu",
+    label: "source output --text --teacher --names --count --gpu",
     install: "source --text --dev",
     vocabulary: "source",
 }

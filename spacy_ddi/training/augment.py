@@ -6,7 +6,13 @@ from itertools import pairwise
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_ddi.pipeline.annotations import MENTIONS, Relation, get_relations, set_relations
+from spacy_ddi.pipeline.annotations import (
+    MENTIONS,
+    Relation,
+    get_candidates,
+    get_relations,
+    set_relations,
+)
 from spacy_ddi.training.drug_names import names_by_type
 
 # What takes a mention's place: runs of words, each with its mention type or None.
@@ -73,6 +79,30 @@ def swap_names(nlp: Language, doc: Doc, chance: random.Random, share: float) -> 
     return recased
 
 
+def _list(first: Replacement, size: int, chance: random.Random, nested: float) -> Replacement:
+    """`first` and `size` more members, of which the share `nested` are classes with examples."""
+    members = list(first)
+    for left in reversed(range(size)):
+        last = chance.choice([[","], ["and"], ["or"], [",", "and"], [",", "or"]])
+        members.append(([","] if left else last, None))
+        if chance.random() < nested:
+            members += _with_examples(_member("group", chance), chance.randint(1, 4), chance)
+        else:
+            members += _member(chance.choice(["drug", "drug", "drug", "group"]), chance)
+    return members
+
+
+def _member(label: str, chance: random.Random) -> Replacement:
+    return [([f"name{chance.getrandbits(32)}"], label)]
+
+
+def _with_examples(group: Replacement, size: int, chance: random.Random) -> Replacement:
+    opening = chance.choice([["such", "as"], ["including"], ["(", "e.g.", ","], ["("], ["("]])
+    examples = _list(_member("drug", chance), size - 1, chance, nested=0)
+    closing: Replacement = [([")"], None)] if opening[0] == "(" else []
+    return [*group, (opening, None), *examples, *closing]
+
+
 def grow_list(doc: Doc, chance: random.Random) -> Doc | None:
     """Turn a mention into a list, or a class with examples, whose members share its relations."""
 
@@ -83,20 +113,17 @@ def grow_list(doc: Doc, chance: random.Random) -> Doc | None:
 
     mentions = list(doc.spans[MENTIONS])
     choices = [span for span in mentions if stands_free(span)]
-    if _overlap(doc) or not choices:
+    partly_labelled = any(found.chosen is not None for found in get_candidates(doc))
+    if _overlap(doc) or partly_labelled or not choices:
         return None
     mention = chance.choice(choices)
-    members: Replacement = []
-    for number in range(chance.choice([1, 2, 2, 3, 4, 6, 10, 25])):
-        label = chance.choice(["drug", "drug", "drug", "group"])
-        members += [([","], None), ([f"name{number}"], label)]
-    members[-2] = (chance.choice([[","], ["and"], ["or"], [",", "and"], [",", "or"]]), None)
-    if mention.label_ == "group" and chance.random() < 0.7:
-        opening = chance.choice([["such", "as"], ["including"], ["(", "e.g.", ","], ["("]])
-        members[0] = (opening, None)
-        members += [([")"], None)] if opening[0] == "(" else []
+    size = chance.choice([1, 2, 2, 3, 4, 6, 10, 25])
     own: Replacement = [([token.text for token in mention], mention.label_)]
-    grown, became = _rewrite(doc, {mention: own + members})
+    if mention.label_ == "group" and chance.random() < 0.6:
+        members = _with_examples(own, size, chance)
+    else:
+        members = _list(own, size, chance, nested=chance.choice([0, 0.3]))
+    grown, became = _rewrite(doc, {mention: members})
     relations = [
         Relation.between(first, second, label=relation.label, score=relation.score)
         for relation in get_relations(doc)

@@ -1,5 +1,6 @@
 """The average of several teachers' predictions, as soft labels."""
 
+import random
 from collections.abc import Iterable
 
 import numpy as np
@@ -8,8 +9,11 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import minibatch
 
 from spacy_ddi.pipeline.annotations import (
+    PAIRS,
+    Candidates,
     Relation,
     get_candidates,
+    mark_as_set,
     pair_maker,
     set_candidates,
     set_relations,
@@ -19,6 +23,7 @@ from spacy_ddi.pipeline.classifier import DDIClassifier, prepare
 # Most pairs plainly do not interact. Below this chance, a pair is not put to further teachers.
 _SETTLED = 0.01
 _LEAST_KEPT = 0.002
+_MAX_PAIRS = 28  # of one sentence, so that a long list costs a teacher no more than eight drugs do
 
 
 def ask(
@@ -40,14 +45,28 @@ def ask(
     return pipe.labels, np.concatenate([pipe.predict(batch).probabilities for batch in batches])
 
 
+def _thin(sentence: Candidates, chance: random.Random) -> Candidates:
+    pairs = sentence.pairs.tolist()
+    if len(pairs) <= _MAX_PAIRS:
+        return sentence
+    return sentence._replace(chosen=sorted(chance.sample(pairs, _MAX_PAIRS)))
+
+
 def add_soft_labels(docs: list[Doc], teachers: Iterable[Language]) -> None:
     """The first teacher is asked about every pair, so it should be the quickest."""
-    sentences, _ = prepare(docs)
+    prepare(docs)
+    chance = random.Random(0)
+    for doc in docs:
+        set_candidates(doc, [_thin(found, chance) for found in get_candidates(doc)])
+        mark_as_set(doc, PAIRS)
+    sentences = [found for doc in docs for found in get_candidates(doc)]
     wanted = np.ones(sum(len(sentence.pairs) for sentence in sentences), dtype=bool)
     teachers = iter(teachers)
     labels, average = ask(next(teachers), docs, wanted)
     for count, teacher in enumerate(teachers, 2):
         wanted &= average[:, 0] < 1 - _SETTLED
+        if not wanted.any():
+            break
         their_labels, vote = ask(teacher, docs, wanted)
         if their_labels != labels:
             raise ValueError("The teachers have different labels.")

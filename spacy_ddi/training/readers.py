@@ -37,25 +37,26 @@ def with_gold_mentions(reference: Doc) -> Example:
 
 @registry.readers("spacy_ddi.PairCorpus.v1")
 def create_pair_corpus(
-    path: Path | None, extra: list[Path] | None = None, grown_lists: float = 0.0
+    path: Path | None, extra: list[Path] | None = None, repeats: int = 1, grown_lists: float = 0.0
 ) -> Reader:
     """The Docs that have two or more mentions, paired and parsed once.
 
-    `extra` names more corpora. `grown_lists` is the share of sentences that are added again with
-    one of their mentions grown into a list.
+    `extra` names more corpora, against which `repeats` weights the first. `grown_lists` is the
+    share of sentences that are added again with one of their mentions grown into a list.
     """
 
     @cache
     def load(nlp: Language) -> list[Doc]:
         if path is None:
             raise ValueError("The corpus has no path: set `paths.train` and `paths.dev`.")
-        docs = [doc for source in (path, *(extra or ())) for doc in read_docs(nlp, Path(source))]
+        docs = read_docs(nlp, Path(path)) * repeats
+        docs += [doc for source in extra or () for doc in read_docs(nlp, Path(source))]
         require_gold(docs)
         docs = [doc for doc in docs if len(doc.spans.get(MENTIONS, ())) > 1]
         chance = random.Random(0)
         chosen = chance.sample(docs, round(grown_lists * len(docs)))
         docs += [grown for doc in chosen if (grown := grow_list(doc, chance))]
-        prepare(docs)
+        prepare(list(dict.fromkeys(docs)))
         return docs
 
     return lambda nlp: map(with_gold_mentions, load(nlp))

@@ -1,4 +1,4 @@
-"""Training runs under a named schedule, and the ablations."""
+"""Training runs under a named schedule, and the settings of teachers and ablations."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +8,10 @@ import srsly
 from spacy.cli.train import train
 from spacy.util import load_config
 
+from spacy_ddi.bridge.pieces import pretrained_config
 from spacy_ddi.pipeline.bundle import use_gpu
+
+_BASE_WIDTH = 768
 
 
 def schedule_overrides(config: Path, schedule: str) -> dict[str, Any]:
@@ -30,6 +33,20 @@ def schedule_overrides(config: Path, schedule: str) -> dict[str, Any]:
     if isinstance(rate := training["optimizer"]["learn_rate"], dict) and "half_life" in rate:
         overrides["training.optimizer.learn_rate.half_life"] = 5 * rate["half_life"]
     return overrides
+
+
+def teacher_folders(parent: Path, encoders: list[str]) -> list[Path]:
+    """Named for the seed and the encoder, so that one from an earlier list is not taken along."""
+    return [parent / f"{seed}-{Path(name).name}" for seed, name in enumerate(encoders, 1)]
+
+
+def teacher_overrides(encoder: str, seed: int) -> dict[str, Any]:
+    """The teacher's config suits a small encoder. A base-size one needs gentler steps."""
+    overrides = {"components.ddi_classifier.model.name": encoder, "system.seed": seed}
+    if pretrained_config(encoder)["hidden_size"] < _BASE_WIDTH:
+        return overrides
+    rate = "training.optimizer.learn_rate.initial_rate"
+    return overrides | {rate: 0.0004, "training.batcher.size": 24}
 
 
 def run_training(

@@ -18,7 +18,7 @@ _CUE = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_INTERACTIONS = re.compile("interact", re.IGNORECASE)
-_MAX_TOKENS, _MAX_MENTIONS = 90, 14
+_MAX_TOKENS, _MAX_MENTIONS = 130, 35
 _SHARE_OF_DULL = 0.3
 
 # Whether to take a sentence, given its mentions.
@@ -81,4 +81,6 @@ def choose_sentences(
             if (key := _wording(doc)) not in seen:
                 seen.add(key)
                 chosen.append(doc)
+    if not chosen:
+        raise ValueError("The text has no suitable sentence that the corpus lacks: set vars.text.")
     return chosen[:count]

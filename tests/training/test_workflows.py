@@ -9,6 +9,7 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
+from string import ascii_letters
 
 import pytest
 import spacy
@@ -97,13 +98,24 @@ def test_the_transformer_learns_through_its_listener(step, tiny_bert):
 def test_teachers_label_text_for_a_student(project, step, tiny_bert, nlp):
     folder = project[0]
     (folder / "text.txt").write_text(f"On interactions. Coadministration: {TEXT}")
-    step(f"teach configs/classifier.cfg teachers --schedule 1 --paths.extra [] --names {tiny_bert}")
-    step("label corpus/ddi soft.spacy --count 5 --text text.txt --names teachers training/ddinn")
+    names = f"--names {tiny_bert} {tiny_bert}"
+    step(f"teach configs/teacher.cfg teachers --schedule 1 --paths.extra [] {names}")
+    step(f"label corpus/ddi soft.spacy --count 5 --text text.txt --teacher teachers {names}")
     relations = read_docs(nlp, folder / "soft.spacy")[0]._.ddi_relations
     assert len(relations) == 4 and sum(relation.score for relation in relations) < 1
-    sources = '--paths.start teachers/2/model-best --paths.extra ["soft.spacy"]'
+    sources = f'--components.ddi_classifier.model.name {tiny_bert} --paths.extra ["soft.spacy"]'
     step(f"train configs/student.cfg student --schedule 1 {sources}")
     assert len(spacy.load("student/model-best")(TEXT)._.ddi_pairs) == 3
+
+
+def test_a_teacher_tags_text_for_the_mention_finder(project, step, tiny_bert, nlp):
+    (project[0] / "plain.txt").write_text("\n".join(f"An interaction {c}." for c in ascii_letters))
+    encoder = f"--components.ddi_mention_finder.model.encoder {tiny_bert}"
+    step(f"train configs/mention_teacher.cfg tagger --schedule 1 --paths.extra [] {encoder}")
+    step("tag corpus/ddi tagged.spacy --count 3 --text plain.txt --teacher tagger/model-best")
+    assert ["drugs" in doc.spans for doc in read_docs(nlp, Path("tagged.spacy"))] == [True] * 3
+    step('train configs/mention_finder.cfg finder --schedule 1 --paths.extra ["tagged.spacy"]')
+    assert "drugs" in spacy.load("finder/model-best")(TEXT).spans
 
 
 def test_the_paper_schedule_lifts_every_cut():
