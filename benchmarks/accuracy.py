@@ -104,6 +104,13 @@ def as_universal(doc):
     return doc
 
 
+def without_structure(doc):
+    """Hang each token on the one before, under no useful label: as little as a parse can say."""
+    for token in doc:
+        token.head, token.dep_ = doc[max(0, token.i - 1)], "dep" if token.i else "ROOT"
+    return doc
+
+
 def other_settings(nlp, references):
     """F1 with gold mentions, with another parse or without the integer fast path."""
 
@@ -121,6 +128,7 @@ def other_settings(nlp, references):
     score("int8 off", inputs(), int8=False)
     score("en_core_web_sm's parse", parsed)
     score("that parse in Universal Dependencies style", map(as_universal, parsed))
+    score("a chain for a parse", map(without_structure, inputs()))
 
 
 def identifiers(nlp, references):
