@@ -15,10 +15,10 @@ vars:
   schedule: "quick"
   # The encoder of the transformer config.
   transformer: "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext"
-  # The encoders of the bundle's teachers, the quickest first, and how many sentences they label.
-  teachers: "intfloat/e5-small-v2 FacebookAI/roberta-base google-bert/bert-base-uncased"
-  mention_teacher: "FacebookAI/roberta-base"
-  sentences: 40000
+  # The encoders of the bundle's teachers, and how many sentences they label.
+  teachers: "intfloat/e5-small-v2 sentence-transformers/all-MiniLM-L12-v2"
+  mention_teacher: "intfloat/e5-small-v2"
+  sentences: 30000
   # Rows of configs/ablations.yml. Empty means all.
   ablations: ""
   ddi_url: "https://raw.githubusercontent.com/isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
@@ -163,13 +163,13 @@ commands:
     outputs: ["training/teachers"]
 
   - name: label
-    help: "Give unlabelled sentences the teachers' average prediction"
+    help: "Give unlabelled sentences the average prediction of the bundled classifier and the teachers"
     script: ["python ${vars.step} label corpus/ddi corpus/distilled.spacy --count ${vars.sentences} --gpu ${vars.gpu} --text ${vars.text} --teacher training/teachers --names ${vars.teachers}"]
     deps: ["training/teachers", "spacy_ddi/bundled/mention_finder"]
     outputs: ["corpus/distilled.spacy"]
 
   - name: student
-    help: "Train the bundled classifier, into the package"
+    help: "Train the bundled classifier further, into the package"
     script:
       - "python ${vars.step} train configs/student.cfg training/student --schedule ${vars.schedule} --gpu ${vars.gpu}"
       - "python ${vars.step} install training/student/model-best --dev corpus/ddi/dev.spacy --text ${vars.text}"

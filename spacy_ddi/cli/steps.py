@@ -100,14 +100,17 @@ def tag(options: Namespace) -> None:
 
 
 def label(options: Namespace) -> None:
-    """Choose unlabelled sentences and give them the teachers' soft labels."""
+    """Choose unlabelled sentences and give them the soft labels of the bundle and the teachers."""
     use_gpu(options.gpu)
     finder = blank_pipeline()
     finder.add_pipe("ddi_mention_finder")
     docs = _choose(options, finder, sampling.for_relations)
     folders = runs.teacher_folders(options.teacher, options.names)
-    print(f"{len(docs):,} sentences, labelled by", *folders)
-    distillation.add_soft_labels(docs, (spacy.load(path / "model-best") for path in folders))
+    print(f"{len(docs):,} sentences, labelled by the bundled classifier and", *folders)
+    bundled = blank_pipeline()
+    bundled.add_pipe("ddi_classifier")
+    teachers = [bundled, *(spacy.load(path / "model-best") for path in folders)]
+    distillation.add_soft_labels(docs, teachers)
     write_docs(docs, options.output)
 
 

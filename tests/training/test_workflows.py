@@ -103,8 +103,7 @@ def test_teachers_label_text_for_a_student(project, step, tiny_bert, nlp):
     step(f"label corpus/ddi soft.spacy --count 5 --text text.txt --teacher teachers {names}")
     relations = read_docs(nlp, folder / "soft.spacy")[0]._.ddi_relations
     assert len(relations) == 4 and sum(relation.score for relation in relations) < 1
-    sources = f'--components.ddi_classifier.model.name {tiny_bert} --paths.extra ["soft.spacy"]'
-    step(f"train configs/student.cfg student --schedule 1 {sources}")
+    step('train configs/student.cfg student --schedule 1 --paths.extra ["soft.spacy"]')
     assert len(spacy.load("student/model-best")(TEXT)._.ddi_pairs) == 3
 
 
