@@ -21,7 +21,7 @@ from spacy_ddi.pipeline.annotations import (
 from spacy_ddi.pipeline.classifier import DDIClassifier, prepare
 
 # Most pairs plainly do not interact. Below this chance, a pair is not put to further teachers.
-_SETTLED = 0.01
+_SETTLED = 0.05
 _LEAST_KEPT = 0.002
 _MAX_PAIRS = 28  # of one sentence, so that a long list costs a teacher no more than eight drugs do
 
