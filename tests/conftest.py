@@ -51,6 +51,7 @@ def tiny_bert(tmp_path_factory):
     transformers.BertTokenizer(vocab={p: i for i, p in enumerate(pieces)}).save_pretrained(folder)
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2}
     config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=3, **sizes)
+    transformers.set_seed(0)
     transformers.BertModel(config).save_pretrained(folder)
     return folder
 

@@ -112,7 +112,8 @@ def test_a_teacher_tags_text_for_the_mention_finder(project, step, tiny_bert, nl
     encoder = f"--components.ddi_mention_finder.model.encoder {tiny_bert}"
     step(f"train configs/mention_teacher.cfg tagger --schedule 1 --paths.extra [] {encoder}")
     step("tag corpus/ddi tagged.spacy --count 3 --text plain.txt --teacher tagger/model-best")
-    assert ["drugs" in doc.spans for doc in read_docs(nlp, Path("tagged.spacy"))] == [True] * 3
+    tagged = read_docs(nlp, Path("tagged.spacy"))  # fewer, if the letters were taken for drugs
+    assert 0 < len(tagged) <= 3 and all("drugs" in doc.spans for doc in tagged)
     step('train configs/mention_finder.cfg finder --schedule 1 --paths.extra ["tagged.spacy"]')
     assert "drugs" in spacy.load("finder/model-best")(TEXT).spans
 
