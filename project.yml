@@ -17,7 +17,6 @@ vars:
   transformer: "microsoft/BiomedNLP-BiomedBERT-base-uncased-abstract-fulltext"
   # The encoders of the bundle's teachers, and how many sentences they label.
   teachers: "intfloat/e5-small-v2 sentence-transformers/all-MiniLM-L12-v2"
-  mention_teacher: "intfloat/e5-small-v2"
   sentences: 30000
   # Rows of configs/ablations.yml. Empty means all.
   ablations: ""
@@ -35,7 +34,7 @@ workflows:
   att-blstm: [check-device, fetch, convert, vectors, train-att-blstm, evaluate-att-blstm, package-att-blstm]
   transformer: [check-device, fetch, convert, train-transformer, evaluate-transformer, package-transformer]
   ablations: [check-device, fetch, convert, vectors, ablate]
-  bundle: [check-device, fetch, convert, vectors, parser, statements, tag, mention-finder, teachers, label, student, evaluate-bundle]
+  bundle: [check-device, fetch, convert, vectors, parser, statements, mention-finder, teachers, label, student, evaluate-bundle]
 
 commands:
   - name: check-device
@@ -139,21 +138,13 @@ commands:
     deps: ["assets/statements.txt"]
     outputs: ["corpus/statements.spacy", "corpus/student_statements.spacy"]
 
-  - name: tag
-    help: "Train the mention finder's teacher, and have it tag unlabelled sentences"
-    script:
-      - "python ${vars.step} train configs/mention_teacher.cfg training/mention_teacher --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors} --components.ddi_mention_finder.model.encoder ${vars.mention_teacher}"
-      - "python ${vars.step} tag corpus/ddi corpus/tagged.spacy --teacher training/mention_teacher/model-best --count ${vars.sentences} --gpu ${vars.gpu} --text ${vars.text}"
-    deps: ["configs/mention_teacher.cfg", "corpus/ddi", "corpus/statements.spacy", "training/vectors"]
-    outputs: ["corpus/tagged.spacy"]
-
   - name: mention-finder
     help: "Train the mention finder and list the drug identifiers, into the package"
     script:
       - "python ${vars.step} train configs/mention_finder.cfg training/mention_finder --schedule ${vars.schedule} --gpu ${vars.gpu} --paths.vectors ${vars.vectors}"
       - "python ${vars.step} install training/mention_finder/model-best"
       - "python ${vars.step} vocabulary assets/vocabulary_errata.txt"
-    deps: ["configs/mention_finder.cfg", "corpus/tagged.spacy", "assets/vocabulary_errata.txt"]
+    deps: ["configs/mention_finder.cfg", "corpus/ddi", "corpus/statements.spacy", "training/vectors", "assets/vocabulary_errata.txt"]
     outputs: ["spacy_ddi/bundled/mention_finder", "spacy_ddi/bundled/vocabulary.tsv.gz"]
 
   - name: teachers

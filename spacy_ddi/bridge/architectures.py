@@ -7,7 +7,7 @@ from spacy.util import registry
 from torch import nn
 
 from spacy_ddi.bridge.collate import collate
-from spacy_ddi.bridge.pieces import blinded_words, cut_pieces, load_pretrained
+from spacy_ddi.bridge.pieces import cut_pieces, load_pretrained
 from spacy_ddi.bridge.preprocessing import Preprocessing
 from spacy_ddi.bridge.relation_model import (
     Architecture,
@@ -75,7 +75,7 @@ class TransformerDDINN(Architecture):
         shim.network.get_submodule("encoder.pretrained").load_state_dict(weights)
 
     def collate(self, rows: Sequence[Row], words: Words, shim: NetworkShim) -> Batch:
-        pieces = cut_pieces(map(blinded_words, rows), shim.cfg["tokenizer"], shim.device)
+        pieces = cut_pieces(rows, shim.cfg["tokenizer"], shim.device)
         return replace(collate(rows, shim.device), pieces=pieces)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,6 @@ from spacy_ddi.bridge.mention_features import (
     name_key,
     word_key,
 )
-from spacy_ddi.bridge.pieces import cut_pieces, load_pretrained
 from spacy_ddi.bridge.shim import Description, NetworkShim, get_shim
 from spacy_ddi.networks.tagger import Tagger, TaggerBatch
 
@@ -34,25 +32,14 @@ _STRETCH = 4000  # tokens at a time, to stay in the processor's cache
 
 def _create(settings: dict[str, Any], description: Description) -> Tagger:
     sizes = {key: settings[key] for key in ("hash_rows", "width", "depth", "dropout")}
-    tables = {key: value for key, value in description.items() if key != "tokenizer"}
-    return Tagger(**tables, **sizes, flags=FLAGS)
+    return Tagger(**description, **sizes, flags=FLAGS)
 
 
 @registry.architectures("spacy_ddi.MentionTagger.v1")
 def build_mention_tagger(
-    *,
-    width: int,
-    depth: int,
-    hash_rows: int,
-    vector_rows: int,
-    vector_width: int,
-    dropout: float,
-    encoder: str | None = None,
+    *, width: int, depth: int, hash_rows: int, vector_rows: int, vector_width: int, dropout: float
 ) -> MentionModel:
-    """Keeps its own copy of the first `vector_rows` word vectors, reduced to `vector_width`.
-
-    `encoder` names a BERT or RoBERTa model to add.
-    """
+    """Keeps its own copy of the first `vector_rows` word vectors, reduced to `vector_width`."""
     settings = {
         "width": width,
         "depth": depth,
@@ -60,10 +47,8 @@ def build_mention_tagger(
         "vector_rows": vector_rows,
         "vector_width": vector_width,
         "dropout": dropout,
-        "encoder": encoder,
     }
     shim = NetworkShim(partial(_create, settings))
-    shim.int8 = shim.bfloat16 = encoder is not None
     return Model("ddi_mentions", _forward, shims=[shim], attrs={"settings": settings})
 
 
@@ -86,25 +71,18 @@ def start_tagger(model: MentionModel, classes: int, vocab: Vocab, lexicon: Lexic
     settings = model.attrs["settings"]
     keys, vectors = _reduced_vectors(vocab, settings["vector_rows"], settings["vector_width"])
     names = dict(sorted((name_key(words), bits) for words, bits in lexicon.items()))
-    description = {"classes": classes, "vectors": list(vectors.shape), "lexicon_size": len(names)}
+    shim = get_shim(model)
+    shim.build({"classes": classes, "vectors": list(vectors.shape), "lexicon_size": len(names)})
     tables = {
         "vector_keys": torch.from_numpy(keys),
         "vectors.weight": torch.from_numpy(vectors),
         "lexicon_keys": torch.tensor(list(names), dtype=torch.int64),
         "lexicon_bits": torch.tensor(list(names.values()), dtype=torch.uint8),
     }
-    if settings["encoder"]:
-        description["shape"], description["tokenizer"], weights = load_pretrained(
-            settings["encoder"]
-        )
-        tables |= {f"pretrained.{name}": value for name, value in weights.items()}
-    shim = get_shim(model)
-    shim.build(description)
     shim.network.load_state_dict(tables, strict=False)
 
 
-def _collate(tokens: Tokens, part: slice, shim: NetworkShim) -> TaggerBatch:
-    network: Any = shim.network
+def _collate(tokens: Tokens, part: slice, network: Any, device: torch.device) -> TaggerBatch:
     used, sequence = np.unique(tokens.sequence[part], return_inverse=True)
     described = b"".join([describe_word(tokens.words[number]) for number in used.tolist()])
     table = np.frombuffer(described, dtype=np.int64).reshape(len(used), -1)
@@ -121,12 +99,7 @@ def _collate(tokens: Tokens, part: slice, shim: NetworkShim) -> TaggerBatch:
         flags.astype(np.float32),
         tokens.sequence[part] > 0,
     )
-    batch = TaggerBatch(*(torch.as_tensor(array, device=shim.device) for array in arrays))  # type: ignore[arg-type]
-    if tokenizer := shim.cfg.get("tokenizer"):
-        words = (tokens.words[number] for number in tokens.sequence[part].tolist())
-        sentences = (run for is_token, run in groupby(words, bool) if is_token)
-        batch.pieces = cut_pieces(sentences, tokenizer, shim.device)
-    return batch
+    return TaggerBatch(*(torch.as_tensor(array, device=device) for array in arrays))
 
 
 def _forward(
@@ -137,7 +110,7 @@ def _forward(
     ends = gaps[np.diff(gaps // _STRETCH, append=-1) != 0].tolist()
     with shim.running(training=is_train) as network:
         parts = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
-        outputs = [network(_collate(tokens, part, shim)).float() for part in parts]
+        outputs = [network(_collate(tokens, part, network, shim.device)) for part in parts]
         logits = torch.cat(outputs or [torch.zeros(0, shim.cfg["classes"], device=shim.device)])
 
     def backprop(d_logits: Floats2d) -> Tokens:

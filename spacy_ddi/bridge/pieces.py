@@ -1,6 +1,6 @@
 """Word pieces, and the pretrained encoders that they belong to."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -46,12 +46,8 @@ def _split(tokenizer: Tokenizer, word: str) -> list[int]:
     return pieces or _split(tokenizer, "-")
 
 
-def blinded_words(row: Row) -> list[str]:
-    return [_BLINDED.get(node.kind, node.text) for node in row.nodes]
-
-
-def cut_pieces(rows: Iterable[Iterable[str]], description: str, device: torch.device) -> Pieces:
-    """The pieces of each row of words under the described tokenizer."""
+def cut_pieces(rows: Sequence[Row], description: str, device: torch.device) -> Pieces:
+    """The pieces of each row under the described tokenizer, with drug names blinded."""
     tokenizer = _tokenizer(description)
     opening, closing = tokenizer.encode("").ids
     ids: list[int] = []
@@ -62,8 +58,8 @@ def cut_pieces(rows: Iterable[Iterable[str]], description: str, device: torch.de
         ids.append(opening)
         nodes.append(-1)
         row_first = []
-        for number, word in enumerate(row):
-            pieces = _split(tokenizer, word[: _MAX_WORD + 1])
+        for number, node in enumerate(row.nodes):
+            pieces = _split(tokenizer, _BLINDED.get(node.kind, node.text[: _MAX_WORD + 1]))
             row_first.append(len(ids))
             ids += pieces
             nodes += [number] * len(pieces)

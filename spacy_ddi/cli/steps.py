@@ -8,8 +8,6 @@ from typing import Any
 
 import spacy
 from spacy.cli._util import parse_config_overrides
-from spacy.language import Language
-from spacy.tokens import Doc
 
 from spacy_ddi.cli.common import add_command
 from spacy_ddi.cli.main import main as spacy_ddi
@@ -88,23 +86,13 @@ def teach(options: Namespace) -> None:
         _train(options, options.source, folder, options.schedule, **settings)
 
 
-def _choose(options: Namespace, finder: Language, rule: sampling.Rule) -> list[Doc]:
-    known = read_docs(blank_pipeline(), options.source)
-    return sampling.choose_sentences(finder, text_files(options.text), rule, options.count, known)
-
-
-def tag(options: Namespace) -> None:
-    """Choose unlabelled sentences and give them a teacher's mentions."""
-    use_gpu(options.gpu)
-    write_docs(_choose(options, spacy.load(options.teacher), sampling.for_mentions), options.output)
-
-
 def label(options: Namespace) -> None:
     """Choose unlabelled sentences and give them the soft labels of the bundle and the teachers."""
     use_gpu(options.gpu)
     finder = blank_pipeline()
     finder.add_pipe("ddi_mention_finder")
-    docs = _choose(options, finder, sampling.for_relations)
+    known = read_docs(finder, options.source)
+    docs = sampling.choose_sentences(finder, text_files(options.text), options.count, known)
     folders = runs.teacher_folders(options.teacher, options.names)
     print(f"{len(docs):,} sentences, labelled by the bundled classifier and", *folders)
     bundled = blank_pipeline()
@@ -154,7 +142,6 @@ _STEPS = {
     train: "source output --schedule --gpu",
     ablate: "source output --scores --test --names --schedule --gpu",
     teach: "source output --names --schedule --gpu",
-    tag: "source output --text --teacher --count --gpu",
     label: "source output --text --teacher --names --count --gpu",
     install: "source --text --dev",
     vocabulary: "source",

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from spacy_ddi.networks.batch import Pieces
-from spacy_ddi.networks.transformer import Bert, Shape
-
 
 @dataclass
 class TaggerBatch:
@@ -18,14 +15,10 @@ class TaggerBatch:
     words: Tensor  # (T,) which of the W
     flags: Tensor  # (T, F) what the drug lexicon says of the token, and its spacing
     is_token: Tensor  # (T,) false on gaps
-    pieces: Pieces | None = None
 
 
 class Tagger(nn.Module):
-    """(T, classes) logits. Gaps are held at zero, so that no sentence sees another.
-
-    With a `shape`, a BERT of that shape reads the sentences too, which makes a slow teacher.
-    """
+    """(T, classes) logits. Gaps are held at zero, so that no sentence sees another."""
 
     def __init__(
         self,
@@ -38,7 +31,6 @@ class Tagger(nn.Module):
         width: int,
         depth: int,
         dropout: float,
-        shape: Shape | None = None,
     ) -> None:
         super().__init__()
         self.spellings = nn.Embedding(hash_rows, width // 2)
@@ -57,9 +49,6 @@ class Tagger(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth))
         self.dropout = nn.Dropout(dropout)
         self.logits = nn.Linear(width, classes)
-        if shape:
-            self.pretrained = Bert(shape, dropout=0.1)
-            self.context = nn.Linear(shape["width"], width)
 
     def _forget(self, features: Tensor) -> Tensor:
         """Drop whole features in training, since new drugs come without them."""
@@ -72,10 +61,6 @@ class Tagger(nn.Module):
         vectors = self._forget(self.vectors(batch.vector_rows))
         words = self.word(self.dropout(torch.cat([spelling, vectors], 1)))
         states = nn.functional.embedding(batch.words, words) + self.flags(batch.flags)
-        if pieces := batch.pieces:
-            # Each token's first piece, and for each gap the mark that ends its sentence.
-            firsts = pieces.nodes != pieces.nodes.roll(1)
-            states = states + self.context(self.pretrained(pieces)[firsts])
         for window, norm in zip(self.windows, self.norms, strict=True):
             seen = self.dropout(norm(states)) * batch.is_token[:, None]
             padded = nn.functional.pad(seen, (0, 0, 1, 1))

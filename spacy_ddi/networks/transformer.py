@@ -13,7 +13,7 @@ from typing import TypedDict
 import torch
 from torch import Tensor, nn
 
-from spacy_ddi.networks.batch import Batch, Kind, Pieces
+from spacy_ddi.networks.batch import Batch, Kind
 from spacy_ddi.networks.context import Context, ContextEncoder
 from spacy_ddi.networks.int8 import HeavyLinear
 from spacy_ddi.networks.pair_features import PairEmbedding, attention_bias, pair_marks, places
@@ -94,14 +94,6 @@ class Bert(nn.Module):
         limit = self.positions.num_embeddings
         positions = torch.cat([torch.arange(n) * min(n, limit) // n for n in lengths])
         return self.pieces(ids) + self.positions(positions.to(ids.device))
-
-    def forward(self, pieces: Pieces) -> Tensor:
-        """(T, D) the top layer's states."""
-        states = self.norm(self.embed(pieces.ids, pieces.lengths))
-        for layer in self.layers:
-            assert isinstance(layer, Layer)
-            states = layer(states, pieces.lengths, layer.remember(states, pieces.lengths))
-        return states
 
 
 class TransformerEncoder(ContextEncoder):

@@ -22,15 +22,8 @@ from spacy_ddi.pipeline.mention_edges import tidy_mention
 from spacy_ddi.pipeline.scoring import score_mentions
 from spacy_ddi.pipeline.sentencizer import split_sentences
 
-_BUNDLED = {
-    "width": 96,
-    "depth": 4,
-    "hash_rows": 16000,
-    "vector_rows": 40000,
-    "vector_width": 56,
-    "encoder": None,
-}
-DEFAULT_MODEL = {"@architectures": "spacy_ddi.MentionTagger.v1", **_BUNDLED, "dropout": 0.25}
+_SIZES = {"width": 96, "depth": 4, "hash_rows": 16000, "vector_rows": 40000, "vector_width": 56}
+DEFAULT_MODEL = {"@architectures": "spacy_ddi.MentionTagger.v1", **_SIZES, "dropout": 0.25}
 
 
 class Found(NamedTuple):
@@ -59,7 +52,7 @@ class MentionFinder(BundledPipe):
     bundled_labels = ("brand", "drug", "drug_n", "group")
 
     def __init__(self, vocab: Vocab, model: MentionModel, name: str = "ddi_mention_finder") -> None:
-        fits = _BUNDLED.items() <= model.attrs["settings"].items()
+        fits = _SIZES.items() <= model.attrs["settings"].items()
         super().__init__(vocab, model, name, fits_bundle=fits)
         self.scorer = score_mentions
 

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from spacy.language import Language
@@ -21,19 +21,12 @@ _ABOUT_INTERACTIONS = re.compile("interact", re.IGNORECASE)
 _MAX_TOKENS, _MAX_MENTIONS = 130, 35
 _SHARE_OF_DULL = 0.3
 
-# Whether to take a sentence, given its mentions.
-Rule = Callable[[Span, list[Span], random.Random], bool]
 
-
-def for_relations(sent: Span, mentions: list[Span], chance: random.Random) -> bool:
-    """Those that pair two drugs, favouring the wording of interactions."""
+def _is_wanted(sent: Span, mentions: list[Span], chance: random.Random) -> bool:
+    """Sentences that pair two drugs, favouring the wording of interactions."""
     if len({span.text.lower() for span in mentions}) < 2 or len(mentions) > _MAX_MENTIONS:
         return False
     return bool(_CUE.search(sent.text)) or chance.random() < _SHARE_OF_DULL
-
-
-def for_mentions(sent: Span, mentions: list[Span], chance: random.Random) -> bool:
-    return bool(mentions) or chance.random() < _SHARE_OF_DULL
 
 
 def _sentence_doc(sent: Span, mentions: list[Span]) -> Doc:
@@ -45,7 +38,7 @@ def _sentence_doc(sent: Span, mentions: list[Span]) -> Doc:
     return doc
 
 
-def _sentences(finder: Language, file: File, rule: Rule) -> Iterator[Doc]:
+def _sentences(finder: Language, file: File) -> Iterator[Doc]:
     chance = random.Random(0)
     texts = [text for text in read_texts([file]) if _CUE.search(text)]
     chance.shuffle(texts)
@@ -54,7 +47,7 @@ def _sentences(finder: Language, file: File, rule: Rule) -> Iterator[Doc]:
         spans = list(doc.spans[MENTIONS])
         for sent in doc.sents:
             mentions = [span for span in spans if sent.start <= span.start < sent.end]
-            if len(sent) <= _MAX_TOKENS and rule(sent, mentions, chance):
+            if len(sent) <= _MAX_TOKENS and _is_wanted(sent, mentions, chance):
                 yield _sentence_doc(sent, mentions)
 
 
@@ -64,14 +57,14 @@ def _wording(doc: Doc) -> str:
 
 
 def choose_sentences(
-    finder: Language, files: list[File], rule: Rule, count: int, exclude: Iterable[Doc]
+    finder: Language, files: list[File], count: int, exclude: Iterable[Doc]
 ) -> list[Doc]:
     """Sentences with the finder's mentions, from each file in turn, favouring interaction text.
 
     No two have the same wording around their drugs, and none has that of an excluded sentence.
     """
     seen = set(map(_wording, exclude))
-    streams = [_sentences(finder, file, rule) for file in files]
+    streams = [_sentences(finder, file) for file in files]
     chosen: list[Doc] = []
     while streams and len(chosen) < count:
         stream = streams.pop(0)

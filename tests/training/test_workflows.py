@@ -9,7 +9,6 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
-from string import ascii_letters
 
 import pytest
 import spacy
@@ -105,17 +104,6 @@ def test_teachers_label_text_for_a_student(project, step, tiny_bert, nlp):
     assert len(relations) == 4 and sum(relation.score for relation in relations) < 1
     step('train configs/student.cfg student --schedule 1 --paths.extra ["soft.spacy"]')
     assert len(spacy.load("student/model-best")(TEXT)._.ddi_pairs) == 3
-
-
-def test_a_teacher_tags_text_for_the_mention_finder(project, step, tiny_bert, nlp):
-    (project[0] / "plain.txt").write_text("\n".join(f"An interaction {c}." for c in ascii_letters))
-    encoder = f"--components.ddi_mention_finder.model.encoder {tiny_bert}"
-    step(f"train configs/mention_teacher.cfg tagger --schedule 1 --paths.extra [] {encoder}")
-    step("tag corpus/ddi tagged.spacy --count 3 --text plain.txt --teacher tagger/model-best")
-    tagged = read_docs(nlp, Path("tagged.spacy"))  # fewer, if the letters were taken for drugs
-    assert 0 < len(tagged) <= 3 and all("drugs" in doc.spans for doc in tagged)
-    step('train configs/mention_finder.cfg finder --schedule 1 --paths.extra ["tagged.spacy"]')
-    assert "drugs" in spacy.load("finder/model-best")(TEXT).spans
 
 
 def test_the_paper_schedule_lifts_every_cut():
