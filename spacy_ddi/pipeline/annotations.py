@@ -6,6 +6,7 @@ that form it survives DocBin, pickle, `Doc.from_docs` and `Span.as_doc(copy_user
 
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -57,21 +58,27 @@ def _span(doc: Doc, start: int, end: int, label: str = "") -> Span:
     return span
 
 
+def _is_in_place(span: Span) -> bool:
+    return not len(span) or (
+        (span[0].idx, span[-1].idx + len(span[-1])) == (span.start_char, span.end_char)
+    )
+
+
 def get_mentions(doc: Doc, key: str = MENTIONS) -> list[Span]:
     """`doc.spans[key]`, which is first mended if tokens have been merged or split.
 
     spaCy leaves a group's token numbers as they were, and then gives wrong spans or raises. Only
-    the group's saved form still shows the characters.
+    the group's saved form, which is slow to make, still shows the characters of every span.
     """
     if key not in doc.spans:
         return []
     group = doc.spans[key]
+    with suppress(IndexError):
+        if all(map(_is_in_place, spans := list(group))):
+            return spans
     for number, saved in enumerate(srsly.msgpack_loads(group.to_bytes())["spans"]):
         span_id, kb_id, label, start, end, first, last = struct.unpack(">QQQllll", saved)
-        in_doc = start < end <= len(doc)
-        if start < end and not (
-            in_doc and (doc[start].idx, doc[end - 1].idx + len(doc[end - 1])) == (first, last)
-        ):
+        if start < end:
             moved = _span(doc, first, last)
             group[number] = Span(doc, moved.start, moved.end, label, kb_id=kb_id, span_id=span_id)
     return list(group)
